@@ -1,0 +1,1 @@
+//! Recorded logits, and the peers that the benchmarks run.

@@ -1,0 +1,3 @@
+//! One decode loop that uses all six crates.
+
+fn main() {}

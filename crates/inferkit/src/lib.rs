@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+#![no_std]
+
+#[cfg(feature = "argmax")]
+#[doc(inline)]
+pub use inferkit_argmax as argmax;
+#[cfg(feature = "envcfg")]
+#[doc(inline)]
+pub use inferkit_envcfg as envcfg;
+#[cfg(feature = "iterranges")]
+#[doc(inline)]
+pub use inferkit_iterranges as iterranges;
+#[cfg(feature = "retry")]
+#[doc(inline)]
+pub use inferkit_retry as retry;
+#[cfg(feature = "strutil")]
+#[doc(inline)]
+pub use inferkit_strutil as strutil;
+#[cfg(feature = "timer")]
+#[doc(inline)]
+pub use inferkit_timer as timer;
