@@ -1,0 +1,104 @@
+use core::{fmt, ops::Range};
+
+use crate::{IterRanges, Profiler};
+
+/// Switches a [`Profiler`] on for the chosen iterations. Call [`begin`](Self::begin) before each one and
+/// [`end`](Self::end) after it.
+///
+/// Starts and stops alternate whatever the caller does:
+///
+/// - A run that resumes inside a window starts a capture there.
+/// - Across a jump, forwards or backwards, a capture goes on only if one window holds both iterations. Otherwise it
+///   stops, and a new one starts if the jump lands in a window.
+/// - After a failed start the gate is stopped, and the next `begin` inside a window tries again. A failed stop is not
+///   repeated.
+/// - Dropping the gate stops a capture. Call [`stop`](Self::stop) first to see whether that fails.
+pub struct Gate<P: Profiler> {
+    ranges: IterRanges,
+    profiler: P,
+    /// The latest iteration of the capture under way.
+    capturing: Option<u64>,
+    /// Iterations known to be in no window, so that most steps need no look-up. Empty during a capture.
+    idle: Range<u64>,
+}
+
+impl<P: Profiler> Gate<P> {
+    /// Takes a profiler that is not running, and leaves it so until an iteration in `ranges` begins.
+    pub fn new(ranges: IterRanges, profiler: P) -> Self {
+        Self { ranges, profiler, capturing: None, idle: 0..0 }
+    }
+
+    /// Says that iteration `i` is about to run.
+    ///
+    /// # Errors
+    /// The profiler's, after which no capture is under way.
+    #[inline]
+    pub fn begin(&mut self, i: u64) -> Result<(), P::Error> {
+        if self.idle.contains(&i) { Ok(()) } else { self.enter(i) }
+    }
+
+    /// Says that iteration `i` has run. It never starts a capture.
+    ///
+    /// # Errors
+    /// The profiler's, after which no capture is under way.
+    #[inline]
+    pub fn end(&mut self, i: u64) -> Result<(), P::Error> {
+        if self.is_capturing() { self.leave(i) } else { Ok(()) }
+    }
+
+    /// Ends the capture under way, if there is one. The next `begin` inside a window starts another.
+    ///
+    /// # Errors
+    /// The profiler's, after which no capture is under way.
+    pub fn stop(&mut self) -> Result<(), P::Error> {
+        if self.capturing.take().is_some() { self.profiler.stop() } else { Ok(()) }
+    }
+
+    /// Whether a capture is under way, for work that is wanted only then, such as naming spans.
+    pub fn is_capturing(&self) -> bool {
+        self.capturing.is_some()
+    }
+
+    #[cold]
+    fn enter(&mut self, i: u64) -> Result<(), P::Error> {
+        if self.carry_on_to(i) {
+            return Ok(());
+        }
+        self.stop()?;
+        if self.ranges.contains(i) {
+            self.idle = 0..0;
+            self.profiler.start()?;
+            self.capturing = Some(i);
+        } else {
+            self.idle = i..self.ranges.next_start(i).unwrap_or(u64::MAX);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn leave(&mut self, i: u64) -> Result<(), P::Error> {
+        if self.carry_on_to(i) && !self.ranges.stops_at(i) { Ok(()) } else { self.stop() }
+    }
+
+    /// Extends the capture under way to `i`, if one window allows that.
+    fn carry_on_to(&mut self, i: u64) -> bool {
+        let joined = self.capturing.is_some_and(|latest| self.ranges.joins(latest, i));
+        if joined {
+            self.capturing = Some(i);
+        }
+        joined
+    }
+}
+
+impl<P: Profiler> Drop for Gate<P> {
+    fn drop(&mut self) {
+        let _ = self.stop();
+    }
+}
+
+// Leaves the profiler out, so that a struct with a `Gate<Box<dyn Profiler>>` can derive `Debug`.
+impl<P: Profiler> fmt::Debug for Gate<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gate").field("ranges", &self.ranges).field("capturing", &self.capturing).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,96 @@
+use alloc::boxed::Box;
+use core::fmt;
+
+/// Anything that can be switched on and off. A [`Gate`](crate::Gate) calls the two methods in turn.
+///
+/// `Box<P>` and `&mut P` pass the calls on. So does `Option<P>`, where `None` is a profiler that does nothing.
+pub trait Profiler {
+    /// Why a call failed.
+    type Error;
+
+    /// Begins a capture.
+    ///
+    /// # Errors
+    /// If no capture began. A gate then counts the profiler as stopped.
+    fn start(&mut self) -> Result<(), Self::Error>;
+
+    /// Ends the capture.
+    ///
+    /// # Errors
+    /// If the capture did not end cleanly. A gate still counts the profiler as stopped.
+    fn stop(&mut self) -> Result<(), Self::Error>;
+}
+
+/// Makes a [`Profiler`] of a function that starts a capture and one that stops it.
+pub fn from_fns<E, A, B>(start: A, stop: B) -> FromFns<A, B>
+where
+    A: FnMut() -> Result<(), E>,
+    B: FnMut() -> Result<(), E>,
+{
+    FromFns { start, stop }
+}
+
+/// The [`Profiler`] that [`from_fns`] returns.
+#[derive(Clone)]
+pub struct FromFns<A, B> {
+    start: A,
+    stop: B,
+}
+
+impl<A, B> fmt::Debug for FromFns<A, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FromFns").finish_non_exhaustive()
+    }
+}
+
+impl<E, A, B> Profiler for FromFns<A, B>
+where
+    A: FnMut() -> Result<(), E>,
+    B: FnMut() -> Result<(), E>,
+{
+    type Error = E;
+
+    fn start(&mut self) -> Result<(), E> {
+        (self.start)()
+    }
+
+    fn stop(&mut self) -> Result<(), E> {
+        (self.stop)()
+    }
+}
+
+impl<P: Profiler + ?Sized> Profiler for Box<P> {
+    type Error = P::Error;
+
+    fn start(&mut self) -> Result<(), P::Error> {
+        P::start(self)
+    }
+
+    fn stop(&mut self) -> Result<(), P::Error> {
+        P::stop(self)
+    }
+}
+
+impl<P: Profiler + ?Sized> Profiler for &mut P {
+    type Error = P::Error;
+
+    fn start(&mut self) -> Result<(), P::Error> {
+        P::start(self)
+    }
+
+    fn stop(&mut self) -> Result<(), P::Error> {
+        P::stop(self)
+    }
+}
+
+impl<P: Profiler> Profiler for Option<P> {
+    type Error = P::Error;
+
+    fn start(&mut self) -> Result<(), P::Error> {
+        self.as_mut().map_or(Ok(()), P::start)
+    }
+
+    fn stop(&mut self) -> Result<(), P::Error> {
+        self.as_mut().map_or(Ok(()), P::stop)
+    }
+}
