@@ -115,7 +115,7 @@ pub enum PerfError {
 }
 
 fn quoted(path: &Path) -> String {
-    std::format!("{}", Quoted(&path.to_string_lossy()))
+    std::format!("{:.256}", Quoted(&path.to_string_lossy()))
 }
 
 impl Perf {

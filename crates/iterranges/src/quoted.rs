@@ -3,11 +3,13 @@ use core::fmt;
 const MAX_CHARS: usize = 64;
 
 /// A user's text in a message: in double quotes, escaped, and cut if it is long.
+///
+/// A precision moves the cut. Paths need that, since the name that matters comes last.
 pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.char_indices().nth(MAX_CHARS) {
+        match self.0.char_indices().nth(f.precision().unwrap_or(MAX_CHARS)) {
             None => write!(f, "{:?}", self.0),
             Some((cut, _)) => write!(f, "{:?}", alloc::format!("{}…", &self.0[..cut])),
         }

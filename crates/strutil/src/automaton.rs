@@ -1,0 +1,169 @@
+use alloc::{collections::VecDeque, vec, vec::Vec};
+use core::ops::Range;
+
+/// A node of the trie. Nodes are numbered breadth first, so a shorter prefix has a lower number.
+pub(crate) type State = u32;
+
+pub(crate) const ROOT: State = 0;
+
+const NO_STOP: u32 = u32::MAX;
+
+/// The most entries that the table may have. Text seldom gets more than a few bytes into a stop, so the shallow
+/// states that fit take nearly every step.
+const TABLE_ENTRIES: usize = 1 << 16;
+
+/// An Aho-Corasick automaton. Its state is the longest end of the bytes read so far that begins a stop.
+pub(crate) struct Automaton {
+    nodes: Vec<Node>,
+    /// The byte that leads to each node. Siblings are adjacent and in order.
+    labels: Vec<u8>,
+    /// Each byte's column in the table. Bytes that are in no stop share column 0.
+    columns: [u8; 256],
+    /// A row has `1 << row_bits` entries.
+    row_bits: u32,
+    /// The next state for each byte, for the first states only.
+    table: Vec<State>,
+}
+
+struct Node {
+    children: Range<State>,
+    /// The longest proper suffix that is also a node.
+    fallback: State,
+    /// This node is the first `depth` bytes of the stop `witness`.
+    depth: u32,
+    witness: u32,
+    /// The longest stop that ends here.
+    stop: u32,
+}
+
+impl Automaton {
+    /// No stop may be empty, and together they must be shorter than `u32::MAX` bytes.
+    pub(crate) fn new(stops: &[&str]) -> Self {
+        let (columns, row_bits) = assign_columns(stops);
+        let root = Node { children: 0..0, fallback: ROOT, depth: 0, witness: 0, stop: NO_STOP };
+        let mut automaton = Self { nodes: vec![root], labels: vec![0], columns, row_bits, table: Vec::new() };
+
+        // The sort is stable, so the first of two equal stops wins.
+        let mut sorted: Vec<(&[u8], u32)> = stops.iter().map(|stop| stop.as_bytes()).zip(0..).collect();
+        sorted.sort_by_key(|&(stop, _)| stop);
+
+        // For each node that has no children yet, the stops that go through it.
+        let mut waiting = VecDeque::from([&sorted[..]]);
+        let mut state = ROOT;
+        while let Some(through) = waiting.pop_front() {
+            let (depth, first_child) = (automaton.node(state).depth as usize, automaton.nodes.len() as State);
+            for group in through.chunk_by(|a, b| a.0[depth] == b.0[depth]) {
+                let (shortest, index) = group[0];
+                let complete = shortest.len() == depth + 1;
+                automaton.add_child(state, shortest[depth], index, complete);
+                // Reading ends at a complete stop, so the longer stops that begin with it need no nodes.
+                waiting.push_back(if complete { &[] } else { group });
+            }
+            automaton.nodes[state as usize].children = first_child..automaton.nodes.len() as State;
+            automaton.add_row(state);
+            state += 1;
+        }
+        automaton.nodes.shrink_to_fit();
+        automaton
+    }
+
+    fn add_child(&mut self, parent: State, label: u8, witness: u32, complete: bool) {
+        let fallback = if parent == ROOT { ROOT } else { self.next(self.node(parent).fallback, label) };
+        let stop = if complete { witness } else { self.node(fallback).stop };
+        self.nodes.push(Node { children: 0..0, fallback, depth: self.node(parent).depth + 1, witness, stop });
+        self.labels.push(label);
+    }
+
+    fn add_row(&mut self, state: State) {
+        let (row, width) = (self.table.len(), 1 << self.row_bits);
+        if row + width > TABLE_ENTRIES {
+            return;
+        }
+        if state == ROOT {
+            self.table.resize(width, ROOT);
+        } else {
+            let inherited = (self.node(state).fallback as usize) << self.row_bits;
+            self.table.extend_from_within(inherited..inherited + width);
+        }
+        for child in self.node(state).children.clone() {
+            let column = self.column(self.labels[child as usize]);
+            self.table[row + column] = child;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn next(&self, state: State, byte: u8) -> State {
+        self.look_up(state, byte).unwrap_or_else(|| self.search(state, byte))
+    }
+
+    #[inline]
+    fn look_up(&self, state: State, byte: u8) -> Option<State> {
+        self.table.get(((state as usize) << self.row_bits) + self.column(byte)).copied()
+    }
+
+    /// `next` for a state that has no row. Each fallback gives up a byte that was read, so the total time is linear.
+    #[cold]
+    fn search(&self, mut state: State, byte: u8) -> State {
+        loop {
+            if let Some(next) = self.look_up(state, byte).or_else(|| self.child(state, byte)) {
+                return next;
+            }
+            state = self.node(state).fallback;
+        }
+    }
+
+    /// Falls back from `state` until some stop goes on with one of `continuations`.
+    pub(crate) fn narrow(&self, mut state: State, continuations: [&[u8]; 2]) -> State {
+        let follow = |from: State, bytes: &[u8]| bytes.iter().try_fold(from, |at, &byte| self.child(at, byte));
+        while state != ROOT && continuations.iter().all(|bytes| follow(state, bytes).is_none()) {
+            state = self.node(state).fallback;
+        }
+        state
+    }
+
+    /// The longest stop that ends at `state`.
+    #[inline]
+    pub(crate) fn stop_at(&self, state: State) -> Option<usize> {
+        let stop = self.node(state).stop;
+        (stop != NO_STOP).then_some(stop as usize)
+    }
+
+    /// How many bytes of a stop `state` stands for.
+    #[inline]
+    pub(crate) fn depth(&self, state: State) -> usize {
+        self.node(state).depth as usize
+    }
+
+    /// A stop that begins with the bytes that `state` stands for.
+    pub(crate) fn witness(&self, state: State) -> usize {
+        self.node(state).witness as usize
+    }
+
+    fn child(&self, state: State, byte: u8) -> Option<State> {
+        let Range { start, end } = self.node(state).children;
+        let nth = self.labels[start as usize..end as usize].binary_search(&byte).ok()?;
+        Some(start + nth as State)
+    }
+
+    #[inline]
+    fn node(&self, state: State) -> &Node {
+        &self.nodes[state as usize]
+    }
+
+    #[inline]
+    fn column(&self, byte: u8) -> usize {
+        self.columns[usize::from(byte)].into()
+    }
+}
+
+/// Numbers the bytes that the stops use from 1. UTF-8 has fewer than 255 of them, so a `u8` is enough.
+fn assign_columns(stops: &[&str]) -> ([u8; 256], u32) {
+    let (mut columns, mut used) = ([0; 256], 0_u8);
+    for byte in stops.iter().flat_map(|stop| stop.bytes()) {
+        if columns[usize::from(byte)] == 0 {
+            used += 1;
+            columns[usize::from(byte)] = used;
+        }
+    }
+    (columns, u8::BITS - used.leading_zeros())
+}

@@ -1,0 +1,99 @@
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use core::fmt;
+
+use crate::automaton::{Automaton, State};
+
+/// Keeps every index into the automaton's table within 32 bits.
+const MAX_BYTES: usize = (1 << 24) - 1;
+
+/// The strings that end a [`TextStream`](crate::TextStream), compiled for matching.
+///
+/// A clone shares the compiled form, so requests with the same stops can share one. The default has no stops.
+/// Two values are equal when they have the same stops in the same order.
+#[derive(Clone)]
+pub struct Stops(Arc<Compiled>);
+
+struct Compiled {
+    stops: Vec<Box<str>>,
+    automaton: Automaton,
+}
+
+/// Why a list of stops was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidStop {
+    /// An empty stop would end every stream before its first token.
+    #[error("the stop at index {index} is empty; a stop needs at least one character")]
+    #[non_exhaustive]
+    Empty {
+        /// Its place in the list, from 0.
+        index: usize,
+    },
+    /// The stops come to 16 MiB or more.
+    #[error("the stops up to index {index} come to 16 MiB or more; together they must be shorter than that")]
+    #[non_exhaustive]
+    TooLong {
+        /// The place in the list, from 0, at which the limit was reached.
+        index: usize,
+    },
+}
+
+impl Stops {
+    /// Compiles the stops, in memory that is linear in their length. They match exactly, letter case included.
+    ///
+    /// # Errors
+    /// If a stop is empty, or the stops come to 16 MiB or more.
+    pub fn new(stops: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, InvalidStop> {
+        let (mut owned, mut room) = (Vec::new(), MAX_BYTES);
+        for (index, stop) in stops.into_iter().enumerate() {
+            let stop = stop.as_ref();
+            if stop.is_empty() {
+                return Err(InvalidStop::Empty { index });
+            }
+            room = room.checked_sub(stop.len()).ok_or(InvalidStop::TooLong { index })?;
+            owned.push(stop.into());
+        }
+        Ok(Self::compile(owned))
+    }
+
+    /// The stop that a [`Chunk`](crate::Chunk) names by its index.
+    pub fn get(&self, index: usize) -> Option<&str> {
+        self.0.stops.get(index).map(AsRef::as_ref)
+    }
+
+    fn compile(stops: Vec<Box<str>>) -> Self {
+        let automaton = Automaton::new(&stops.iter().map(AsRef::as_ref).collect::<Vec<_>>());
+        Self(Arc::new(Compiled { stops, automaton }))
+    }
+
+    #[inline]
+    pub(crate) fn automaton(&self) -> &Automaton {
+        &self.0.automaton
+    }
+
+    /// The beginning of a stop that `state` stands for. The state must have been reached by whole characters.
+    pub(crate) fn prefix(&self, state: State) -> &str {
+        let automaton = self.automaton();
+        self.get(automaton.witness(state)).map_or("", |stop| &stop[..automaton.depth(state)])
+    }
+}
+
+impl Default for Stops {
+    fn default() -> Self {
+        Self::compile(Vec::new())
+    }
+}
+
+impl PartialEq for Stops {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.stops == other.0.stops
+    }
+}
+
+impl Eq for Stops {}
+
+impl fmt::Debug for Stops {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Stops").field(&self.0.stops).finish()
+    }
+}
