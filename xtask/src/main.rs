@@ -1,3 +1,43 @@
-//! The automation.
+//! The workspace's automation. Run `cargo xtask` for the list of tasks.
 
-fn main() {}
+mod command;
+mod lint;
+mod sources;
+mod workspace;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use crate::workspace::Workspace;
+
+const USAGE: &str = "\
+usage: cargo xtask <task>
+
+  lint [--all]
+      Formatting, clippy, rustdoc, cargo-deny and the workspace's own rules.
+      --all adds the features that build candle.";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
+    match run(&args.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(args: &[&str]) -> Result<()> {
+    if args.is_empty() || args.iter().any(|arg| matches!(*arg, "help" | "--help" | "-h")) {
+        println!("{USAGE}");
+        return Ok(());
+    }
+    let workspace = Workspace::at(&std::env::current_dir()?)?;
+    match args {
+        ["lint"] => lint::run(&workspace, false),
+        ["lint", "--all"] => lint::run(&workspace, true),
+        _ => bail!("{:?} is not a task\n\n{USAGE}", args.join(" ")),
+    }
+}
