@@ -1,0 +1,128 @@
+use core::time::Duration;
+
+use crate::{Delays, Retry, Schedule};
+
+/// No sleep is longer, so that any runtime can add one to its clock. About 116 days.
+pub(crate) const LONGEST: Duration = Duration::from_secs(10_000_000);
+
+/// A retry policy: how long to wait after each failure, and when to give up.
+///
+/// It holds no state, so one serves any number of calls on any number of threads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Backoff {
+    pub(crate) initial: Duration,
+    pub(crate) factor: f64,
+    pub(crate) max_attempts: u32,
+    pub(crate) max_delay: Duration,
+    pub(crate) jitter: Jitter,
+    pub(crate) seed: Option<u64>,
+    pub(crate) deadline: Option<Duration>,
+}
+
+// The factor is never NaN.
+impl Eq for Backoff {}
+
+impl Backoff {
+    /// Waits `initial` after the first failure and `factor` times longer after each further one,
+    /// for at most `max_attempts` calls, the first included.
+    ///
+    /// It has no jitter, no deadline and a cap of 10^7 s until the other methods set them.
+    ///
+    /// # Errors
+    ///
+    /// `factor` is negative or NaN, or `max_attempts` is 0.
+    pub fn new(initial: Duration, factor: f64, max_attempts: u32) -> Result<Self, InvalidBackoff> {
+        if factor.is_nan() || factor < 0.0 {
+            return Err(InvalidBackoff(Fault::Factor { bits: factor.to_bits() }));
+        }
+        if max_attempts == 0 {
+            return Err(InvalidBackoff(Fault::NoAttempts));
+        }
+        Ok(Self { initial, factor, max_attempts, max_delay: LONGEST, jitter: Jitter::None, seed: None, deadline: None })
+    }
+
+    /// Caps each delay, jitter included. Only a server's hint can be longer. A cap above 10^7 s counts as 10^7 s.
+    #[must_use]
+    pub fn max_delay(self, max_delay: Duration) -> Self {
+        Self { max_delay: max_delay.min(LONGEST), ..self }
+    }
+
+    /// Spreads the delays at random, so that clients which failed together do not return together.
+    #[must_use]
+    pub fn jitter(self, jitter: Jitter) -> Self {
+        Self { jitter, ..self }
+    }
+
+    /// Gives every schedule of this policy the same jitter, as a test or a simulation needs.
+    ///
+    /// With no seed each schedule jitters differently. That takes the `std` feature: without it, give each device
+    /// a seed of its own.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Begins no attempt later than this after the first one began.
+    ///
+    /// Where a sleep would end too late, the retry stops at once instead. The first attempt always runs, and a
+    /// running attempt is never interrupted: [`Attempt::remaining`](crate::Attempt::remaining) is for its timeout.
+    #[must_use]
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// The sleeps between attempts, if all of them failed and took no time.
+    pub fn delays(&self) -> Delays {
+        Delays::new(self.start())
+    }
+
+    /// The state of one retry, for a loop of your own.
+    #[must_use]
+    pub fn start(&self) -> Schedule {
+        Schedule::new(self.clone())
+    }
+
+    /// Calls `op` until it succeeds, and blocks the thread in between. Needs the `std` feature.
+    ///
+    /// # Errors
+    ///
+    /// The last error of `op`, once the attempts are used up or the deadline is too near.
+    #[cfg(feature = "std")]
+    pub fn run<T, E>(&self, mut op: impl FnMut() -> Result<T, E>) -> Result<T, crate::Error<E>> {
+        self.retry().run(|_| op())
+    }
+
+    /// Prepares a retry that is async, tells errors apart, reports progress, shares a budget or can be cancelled.
+    pub fn retry<E>(&self) -> Retry<'static, E> {
+        Retry::new(self.clone())
+    }
+}
+
+/// How a delay is spread. Below, *d* is the delay without jitter, after the cap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Jitter {
+    /// Exactly *d*.
+    #[default]
+    None,
+    /// Uniform from 0 to *d*. It spreads clients the most, so take this one if in doubt.
+    Full,
+    /// Uniform from *d* / 2 to *d*.
+    Equal,
+    /// Uniform from the initial delay to three times the previous delay, then capped. The factor plays no part.
+    Decorrelated,
+}
+
+/// The arguments of [`Backoff::new`] make no policy.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct InvalidBackoff(Fault);
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+enum Fault {
+    // Bits, so that an error about NaN equals itself.
+    #[error("the backoff's factor is {:?}, but must be a number from 0 up", f64::from_bits(*bits))]
+    Factor { bits: u64 },
+    #[error("the backoff's max_attempts is 0, but must be at least 1, since it counts the first call")]
+    NoAttempts,
+}

@@ -1,0 +1,54 @@
+/// Why a retry gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
+pub enum Stop {
+    /// The last attempt that the policy allows has failed.
+    #[error("no attempts are left")]
+    Attempts,
+    /// The next attempt would begin after the deadline.
+    #[error("the next attempt would begin after the deadline")]
+    Deadline,
+    /// The error was classified as [`Verdict::GiveUp`](crate::Verdict::GiveUp).
+    #[error("the error is permanent")]
+    Permanent,
+    /// The shared [`Budget`](crate::Budget) allows no retry.
+    #[error("the retry budget is spent")]
+    Budget,
+    /// The retry was cancelled.
+    #[error("the retry was cancelled")]
+    Cancelled,
+}
+
+/// The last error of an operation, with how often it was tried and why not again.
+///
+/// It is an error for any `E: Debug + Display`, so boxed errors and anyhow's pass through `?`. It therefore has no
+/// `source`. Its message ends with the last error's, written with `{:#}` so that anyhow's includes the causes.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("gave up after {attempts} attempt{} because {stop}: {last:#}", if *attempts == 1 { "" } else { "s" })]
+pub struct Error<E> {
+    pub(crate) attempts: u32,
+    pub(crate) stop: Stop,
+    pub(crate) last: E,
+}
+
+impl<E> Error<E> {
+    /// How many times the operation was called: at least once.
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    /// Why it was not called again.
+    pub fn stop(&self) -> Stop {
+        self.stop
+    }
+
+    /// The error of the last call.
+    pub fn inner(&self) -> &E {
+        &self.last
+    }
+
+    /// Takes the error of the last call.
+    pub fn into_inner(self) -> E {
+        self.last
+    }
+}

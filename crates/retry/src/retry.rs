@@ -1,0 +1,238 @@
+use core::fmt;
+use core::marker::PhantomData;
+use core::time::Duration;
+
+#[cfg(feature = "std")]
+use crate::Cancel;
+use crate::clock::Clock;
+use crate::{Backoff, Budget, Error, Schedule, Stop};
+
+/// What to do about an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Try again after the policy's delay.
+    Retry,
+    /// Try again after the policy's delay or this long, whichever is longer, as a server has asked.
+    RetryAfter(Duration),
+    /// The error is permanent, so another attempt would not help.
+    GiveUp,
+}
+
+/// What an operation is told about the call that it is about to make.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// 1 for the first call.
+    pub number: u32,
+    /// The time until the deadline, if there is one. It can be zero.
+    pub remaining: Option<Duration>,
+}
+
+/// One retry with its options, ready to run. Made by [`Backoff::retry`].
+///
+/// `E` is the operation's error. `C` and `N` are the closures given to [`classify`](Self::classify) and
+/// [`on_retry`](Self::on_retry).
+#[must_use = "a retry does nothing until it is run"]
+pub struct Retry<'a, E, C = fn(&E) -> Verdict, N = fn(&E, Duration)> {
+    limits: Limits<'a>,
+    classify: C,
+    on_retry: N,
+    error: PhantomData<fn(&E)>,
+}
+
+/// All that can end a retry, other than the error itself.
+#[derive(Clone, Debug)]
+struct Limits<'a> {
+    policy: Backoff,
+    budget: Option<&'a Budget>,
+    #[cfg(feature = "std")]
+    cancel: Option<&'a Cancel>,
+}
+
+/// How far a running retry has got. A first call that succeeds needs no schedule, and no clock but for a deadline.
+struct Progress {
+    attempt: Attempt,
+    schedule: Option<Schedule>,
+    clock: Option<Clock>,
+}
+
+impl<E> Retry<'static, E> {
+    pub(crate) fn new(policy: Backoff) -> Self {
+        let limits = Limits {
+            policy,
+            budget: None,
+            #[cfg(feature = "std")]
+            cancel: None,
+        };
+        Self { limits, classify: |_| Verdict::Retry, on_retry: |_, _| {}, error: PhantomData }
+    }
+}
+
+impl<'a, E, C, N> Retry<'a, E, C, N> {
+    /// Decides which errors are worth another attempt. Without it, all are.
+    pub fn classify<F: FnMut(&E) -> Verdict>(self, classify: F) -> Retry<'a, E, F, N> {
+        Retry { limits: self.limits, classify, on_retry: self.on_retry, error: PhantomData }
+    }
+
+    /// Is told the error and the delay before each sleep, for a log or a metric. The last error comes back instead.
+    pub fn on_retry<F: FnMut(&E, Duration)>(self, on_retry: F) -> Retry<'a, E, C, F> {
+        Retry { limits: self.limits, classify: self.classify, on_retry, error: PhantomData }
+    }
+
+    /// Reports each success and each failure that is not permanent to `budget`, and retries only while it allows.
+    pub fn budget(mut self, budget: &'a Budget) -> Self {
+        self.limits.budget = Some(budget);
+        self
+    }
+
+    /// Stops once `cancel` is given, even in the middle of a sleep. Needs the `std` feature.
+    #[cfg(feature = "std")]
+    pub fn cancel(mut self, cancel: &'a Cancel) -> Self {
+        self.limits.cancel = Some(cancel);
+        self
+    }
+}
+
+impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
+    /// Calls `op` until it succeeds, and blocks the thread in between. Needs the `std` feature.
+    ///
+    /// # Errors
+    ///
+    /// The last error of `op`, with the reason for giving up.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub fn run<T>(mut self, mut op: impl FnMut(Attempt) -> Result<T, E>) -> Result<T, Error<E>> {
+        let mut progress = self.limits.begin();
+        loop {
+            let error = match op(progress.attempt.clone()) {
+                Ok(value) => return Ok(self.limits.succeeded(value)),
+                Err(error) => error,
+            };
+            let (error, delay) = self.before_sleep(&mut progress, error)?;
+            match self.limits.cancel {
+                Some(cancel) => cancel.sleep(delay),
+                None => std::thread::sleep(delay),
+            }
+            self.after_sleep(&mut progress, error, delay)?;
+        }
+    }
+
+    /// Awaits `op` until it succeeds, and awaits `sleep` in between, so it works under any runtime.
+    ///
+    /// `sleep` is the runtime's own, such as `tokio::time::sleep`. The future is `Send` where the closures, their
+    /// futures and `E` are. `op` cannot lend a mutable borrow to its future: use a [`Schedule`] for that.
+    ///
+    /// Without the `std` feature there is no clock, so only the sleeps count towards a deadline.
+    ///
+    /// # Errors
+    ///
+    /// The last error of `op`, with the reason for giving up.
+    pub async fn run_async<T, S, O>(
+        mut self,
+        mut sleep: impl FnMut(Duration) -> S,
+        mut op: impl FnMut(Attempt) -> O,
+    ) -> Result<T, Error<E>>
+    where
+        S: Future<Output = ()>,
+        O: Future<Output = Result<T, E>>,
+    {
+        let mut progress = self.limits.begin();
+        loop {
+            let error = match op(progress.attempt.clone()).await {
+                Ok(value) => return Ok(self.limits.succeeded(value)),
+                Err(error) => error,
+            };
+            let (error, delay) = self.before_sleep(&mut progress, error)?;
+            #[cfg(feature = "std")]
+            match self.limits.cancel {
+                Some(cancel) => cancel.race(sleep(delay)).await,
+                None => sleep(delay).await,
+            }
+            #[cfg(not(feature = "std"))]
+            sleep(delay).await;
+            self.after_sleep(&mut progress, error, delay)?;
+        }
+    }
+
+    fn before_sleep(&mut self, progress: &mut Progress, error: E) -> Result<(E, Duration), Error<E>> {
+        match self.limits.delay(progress, (self.classify)(&error)) {
+            Ok(delay) => {
+                (self.on_retry)(&error, delay);
+                Ok((error, delay))
+            }
+            Err(stop) => Err(Error { attempts: progress.attempt.number, stop, last: error }),
+        }
+    }
+
+    fn after_sleep(&self, progress: &mut Progress, error: E, delay: Duration) -> Result<(), Error<E>> {
+        let attempts = progress.attempt.number;
+        self.limits.advance(progress, delay).map_err(|stop| Error { attempts, stop, last: error })
+    }
+}
+
+impl Limits<'_> {
+    #[inline]
+    fn begin(&self) -> Progress {
+        let deadline = self.policy.deadline;
+        Progress {
+            attempt: Attempt { number: 1, remaining: deadline },
+            schedule: None,
+            clock: deadline.map(|_| Clock::start()),
+        }
+    }
+
+    fn succeeded<T>(&self, value: T) -> T {
+        if let Some(budget) = self.budget {
+            budget.record_success();
+        }
+        value
+    }
+
+    fn delay(&self, progress: &mut Progress, verdict: Verdict) -> Result<Duration, Stop> {
+        let hint = match verdict {
+            Verdict::Retry => None,
+            Verdict::RetryAfter(hint) => Some(hint),
+            Verdict::GiveUp => return Err(Stop::Permanent),
+        };
+        // The failure is paid for even where something else ends the retry.
+        let allowed = self.budget.is_none_or(Budget::record_failure);
+        self.check_cancel()?;
+        let elapsed = progress.clock.as_ref().map_or(Duration::ZERO, Clock::elapsed);
+        let delay = progress.schedule.get_or_insert_with(|| self.policy.start()).next_delay(elapsed, hint)?;
+        if allowed { Ok(delay) } else { Err(Stop::Budget) }
+    }
+
+    fn advance(&self, progress: &mut Progress, slept: Duration) -> Result<(), Stop> {
+        self.check_cancel()?;
+        if let (Some(deadline), Some(clock)) = (self.policy.deadline, &mut progress.clock) {
+            clock.add_sleep(slept);
+            // A sleep can overrun, and `on_retry` takes time of its own.
+            progress.attempt.remaining = Some(deadline.checked_sub(clock.elapsed()).ok_or(Stop::Deadline)?);
+        }
+        progress.attempt.number += 1;
+        Ok(())
+    }
+
+    fn check_cancel(&self) -> Result<(), Stop> {
+        #[cfg(feature = "std")]
+        if self.cancel.is_some_and(Cancel::is_cancelled) {
+            return Err(Stop::Cancelled);
+        }
+        Ok(())
+    }
+}
+
+// By hand, since a derive would ask the same of `E`.
+impl<E, C: Clone, N: Clone> Clone for Retry<'_, E, C, N> {
+    fn clone(&self) -> Self {
+        let (classify, on_retry) = (self.classify.clone(), self.on_retry.clone());
+        Self { limits: self.limits.clone(), classify, on_retry, error: PhantomData }
+    }
+}
+
+impl<E, C, N> fmt::Debug for Retry<'_, E, C, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Retry").field("limits", &self.limits).finish_non_exhaustive()
+    }
+}
