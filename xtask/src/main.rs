@@ -1,7 +1,11 @@
 //! The workspace's automation. Run `cargo xtask` for the list of tasks.
 
 mod command;
+mod cross;
 mod lint;
+mod outside;
+mod packages;
+mod release;
 mod sources;
 mod workspace;
 
@@ -16,7 +20,15 @@ usage: cargo xtask <task>
 
   lint [--all]
       Formatting, clippy, rustdoc, cargo-deny and the workspace's own rules.
-      --all adds the features that build candle.";
+      --all adds the features that build candle.
+  cross [<check>...] [--package <name>]
+      Other toolchains, CPUs and systems. The checks, all of them unless some are named:
+      msrv, neon, avx2, sse4, wasm, windows, macos, no-std.
+  outside
+      Runs the READMEs' examples in new crates, from the packages and from a git URL.
+  release <major|minor|patch|X.Y.Z> [--dry-run] [--publish]
+      Checks everything, sets the version, dates the changelog, commits and tags.
+      --publish then uploads the crates. Run it again to finish an upload that broke off.";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
@@ -38,6 +50,9 @@ fn run(args: &[&str]) -> Result<()> {
     match args {
         ["lint"] => lint::run(&workspace, false),
         ["lint", "--all"] => lint::run(&workspace, true),
+        ["cross", args @ ..] => cross::run(&workspace, args),
+        ["outside"] => outside::run(&workspace),
+        ["release", args @ ..] => release::run(&workspace, args),
         _ => bail!("{:?} is not a task\n\n{USAGE}", args.join(" ")),
     }
 }

@@ -21,6 +21,8 @@ pub(crate) struct Workspace {
 
 pub(crate) struct Package {
     pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) rust_version: String,
     pub(crate) folder: PathBuf,
     pub(crate) published: bool,
     /// Every feature but `default`.
@@ -33,6 +35,10 @@ pub(crate) struct Dependency {
     pub(crate) key: String,
     pub(crate) package: String,
     pub(crate) dev: bool,
+    /// The version requirement, such as `^1.2`.
+    pub(crate) requirement: String,
+    pub(crate) default_features: bool,
+    pub(crate) features: Vec<String>,
 }
 
 impl Workspace {
@@ -55,6 +61,11 @@ impl Workspace {
         published
     }
 
+    pub(crate) fn package(&self, name: &str) -> Result<&Package> {
+        let found = self.packages.iter().find(|package| package.name == name);
+        found.with_context(|| format!("the workspace has no package named {name:?}"))
+    }
+
     /// The root manifest.
     pub(crate) fn manifest(&self) -> Result<DocumentMut> {
         Ok(read(&self.root.join("Cargo.toml"))?.parse()?)
@@ -63,6 +74,11 @@ impl Workspace {
     /// Cargo at the workspace's root, with `words` split at spaces as its first arguments.
     pub(crate) fn cargo(&self, words: &str) -> Command {
         self.command("cargo", words)
+    }
+
+    /// Git at the workspace's root, with `words` split at spaces as its first arguments.
+    pub(crate) fn git(&self, words: &str) -> Command {
+        self.command("git", words)
     }
 
     fn command(&self, program: &str, words: &str) -> Command {
@@ -77,6 +93,8 @@ impl Package {
         let features = json["features"].as_object().into_iter().flat_map(|features| features.keys());
         Self {
             name: text(&json["name"]),
+            version: text(&json["version"]),
+            rust_version: text(&json["rust_version"]),
             folder: Path::new(&text(&json["manifest_path"])).parent().map(Path::to_owned).unwrap_or_default(),
             published: !json["publish"].as_array().is_some_and(Vec::is_empty),
             features: features.filter(|feature| *feature != "default").cloned().collect(),
@@ -91,6 +109,9 @@ impl Dependency {
             key: text(if json["rename"].is_null() { &json["name"] } else { &json["rename"] }),
             package: text(&json["name"]),
             dev: json["kind"] == "dev",
+            requirement: text(&json["req"]),
+            default_features: json["uses_default_features"] == true,
+            features: items(&json["features"]).map(text).collect(),
         }
     }
 }
@@ -98,6 +119,11 @@ impl Dependency {
 /// A text file's contents. A failure names the file.
 pub(crate) fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))
+}
+
+/// Writes a text file. A failure names the file.
+pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).with_context(|| format!("could not write {}", path.display()))
 }
 
 /// Every file below `folder`, in order, outside build folders.

@@ -48,14 +48,14 @@ fn unused_in_root(workspace: &Workspace) -> Result<Vec<String>> {
 fn unused(package: &Package) -> Result<Vec<String>> {
     let (mut shipped, mut all) = (String::new(), String::new());
     for path in files(&package.folder)?.into_iter().filter(|path| path.extension().is_some_and(|end| end == "rs")) {
-        let rust = read(&path)?;
+        let rust = read(&path)? + "\n";
         if path.starts_with(package.folder.join("src")) || path == package.folder.join("build.rs") {
             shipped += &rust;
         }
         all += &rust;
         all += &examples(&doc_comments(&rust));
         for included in included(&rust).map(|name| path.with_file_name(name)).filter(|path| path.is_file()) {
-            let text = read(&included)?;
+            let text = read(&included)? + "\n";
             all += &if included.extension().is_some_and(|end| end == "md") { examples(&text) } else { text };
         }
     }
