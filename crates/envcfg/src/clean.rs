@@ -1,0 +1,54 @@
+//! Takes off what a value picks up on its way through files and shells.
+//!
+//! This works on `OsStr`, so that a path that is not UTF-8 is cleaned like any other.
+
+use std::ffi::OsStr;
+
+/// `text` without surrounding white space, byte-order marks and one pair of quotes.
+pub(crate) fn clean(text: &OsStr) -> &OsStr {
+    unquote(trim(text))
+}
+
+pub(crate) fn is_padding(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+pub(crate) fn trim(text: &OsStr) -> &OsStr {
+    let mut bytes = text.as_encoded_bytes();
+    if let Some(first) = bytes.utf8_chunks().next().map(|chunk| chunk.valid()) {
+        bytes = &bytes[first.len() - first.trim_start_matches(is_padding).len()..];
+    }
+    if let Some(last) = bytes.utf8_chunks().last().filter(|chunk| chunk.invalid().is_empty()) {
+        let padding = last.valid().len() - last.valid().trim_end_matches(is_padding).len();
+        bytes = &bytes[..bytes.len() - padding];
+    }
+    from_bytes(bytes).unwrap_or(text)
+}
+
+pub(crate) fn unquote(text: &OsStr) -> &OsStr {
+    match text.as_encoded_bytes() {
+        [open @ (b'"' | b'\''), inner @ .., close] if open == close && !ends_an_item(inner, *open) => {
+            from_bytes(inner).unwrap_or(text)
+        }
+        _ => text,
+    }
+}
+
+/// In `"a","b"` the first quote pairs with the second, not with the last.
+fn ends_an_item(inner: &[u8], quote: u8) -> bool {
+    let next = inner.iter().position(|&byte| byte == quote);
+    next.is_some_and(|at| inner[at + 1..].trim_ascii_start().starts_with(b","))
+}
+
+/// The pieces between commas, or `None` where this platform cannot cut text that is not Unicode.
+pub(crate) fn split_at_commas(text: &OsStr) -> Option<Vec<&OsStr>> {
+    text.as_encoded_bytes().split(|&byte| byte == b',').map(from_bytes).collect()
+}
+
+/// Only Unix has a safe way back from bytes that are not UTF-8.
+fn from_bytes(bytes: &[u8]) -> Option<&OsStr> {
+    #[cfg(unix)]
+    return Some(std::os::unix::ffi::OsStrExt::from_bytes(bytes));
+    #[cfg(not(unix))]
+    return str::from_utf8(bytes).ok().map(OsStr::new);
+}

@@ -1,0 +1,60 @@
+//! The reference, as a table in GitHub's dialect of Markdown.
+
+use crate::quoted::{Cell, Escaped};
+use crate::report::{Fallback, Setting};
+
+/// Padded, so that it also reads well as plain text after `--help`.
+pub(crate) fn reference(settings: &[Setting]) -> String {
+    let header = ["Name", "Default", "Description"].map(str::to_owned);
+    let rows: Vec<_> = settings.iter().map(|it| [literal(&it.name), fallback(&it.fallback), description(it)]).collect();
+    let [names, defaults] = [0, 1].map(|column| crate::table::width(rows.iter().chain([&header]), column));
+    let rule = ["-".repeat(names), "-".repeat(defaults), "-".repeat(header[2].len())];
+    let line = |[name, default, doc]: &[String; 3]| format!("| {name:names$} | {default:defaults$} | {doc} |\n");
+    [header, rule].iter().chain(&rows).map(line).collect()
+}
+
+fn fallback(fallback: &Fallback) -> String {
+    match fallback {
+        Fallback::Nothing => "unset".to_owned(),
+        Fallback::Required => "required".to_owned(),
+        Fallback::Off => "off".to_owned(),
+        Fallback::Secret => "(secret)".to_owned(),
+        Fallback::Value(value) => literal(value),
+    }
+}
+
+fn description(setting: &Setting) -> String {
+    let doc = setting.doc.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut remarks = Vec::new();
+    if setting.fallback == Fallback::Off {
+        remarks.push("any value turns it on".to_owned());
+    }
+    if setting.secret {
+        remarks.push("secret".to_owned());
+    }
+    remarks.extend(setting.legacy.iter().map(|name| format!("formerly {}", literal(name))));
+    let doc = escape(&Escaped(&doc).to_string());
+    if remarks.is_empty() { doc } else { format!("{doc} ({})", remarks.join("; ")).trim_start().to_owned() }
+}
+
+/// A code span where one is safe. Renderers disagree about `|` inside one, so such text is escaped instead.
+fn literal(text: &str) -> String {
+    let text = Cell(text).to_string();
+    if text.contains(['`', '|']) { escape(&text) } else { format!("`{text}`") }
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let special = match c {
+            // Inside a word it cannot start emphasis, and names are full of them.
+            '_' => !(text[..at].ends_with(char::is_alphanumeric) && text[at + 1..].starts_with(char::is_alphanumeric)),
+            _ => "\\`*[]<>|~&$".contains(c),
+        };
+        if special {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}

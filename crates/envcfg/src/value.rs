@@ -1,0 +1,197 @@
+//! The types that a variable can be read as, and the syntax of each.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use crate::clean::{is_padding, split_at_commas, trim, unquote};
+use crate::fault::Fault;
+
+/// A type that a variable can be read as. Any other goes through [`Var::parse`](crate::Var::parse).
+///
+/// | Type | Text |
+/// |---|---|
+/// | `bool` | `1 true t yes y on` or `0 false f no n off`, in any letter case |
+/// | every integer | decimal, with an optional sign, and `_` between digits; `010` is ten |
+/// | `f32`, `f64` | as Rust reads them, with `_` between digits; `inf` too, but not NaN or a number too large for the type |
+/// | `String` | any UTF-8 |
+/// | `PathBuf` | anything, UTF-8 or not; `~` is not expanded |
+/// | `Vec<T>` | items between commas, each trimmed and rid of one pair of quotes; empty ones are dropped |
+/// | [`Options`](crate::Options) | `key:value,key:value` |
+///
+/// The trait is sealed.
+#[expect(private_bounds, reason = "a private supertrait hides its methods as well as sealing the trait")]
+pub trait Value: Sealed {}
+
+pub(crate) trait Sealed: Sized {
+    /// Whether it holds commas, and so needs brackets inside an option list.
+    const HAS_ITEMS: bool = false;
+
+    fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault>;
+
+    /// The value as someone would set it.
+    fn show(&self) -> String;
+
+    /// What is valid, in words that follow "is not".
+    fn expected() -> String;
+}
+
+/// Where a text came from, and the warnings that reading it has raised.
+pub(crate) struct Context<'a> {
+    pub(crate) variable: Option<&'a str>,
+    pub(crate) secret: bool,
+    verbatim: bool,
+    pub(crate) warnings: Vec<Fault>,
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn new(variable: Option<&'a str>, secret: bool, verbatim: bool) -> Self {
+        Self { variable, secret, verbatim, warnings: Vec::new() }
+    }
+}
+
+const NOT_UNICODE: &str = "is not valid UTF-8";
+const ON: [&str; 6] = ["1", "true", "t", "yes", "y", "on"];
+const OFF: [&str; 6] = ["0", "false", "f", "no", "n", "off"];
+
+pub(crate) fn unicode(text: &OsStr) -> Result<&str, Fault> {
+    text.to_str().ok_or_else(|| Fault::new(NOT_UNICODE))
+}
+
+pub(crate) fn boolean(word: &str) -> Option<bool> {
+    let among = |words: [&str; 6]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    if among(ON) { Some(true) } else { among(OFF).then_some(false) }
+}
+
+/// Reads a boolean or a number, to which spaces inside the quotes mean nothing.
+fn word<T: Sealed>(text: &OsStr, context: &Context<'_>, parse: fn(&str) -> Option<T>) -> Result<T, Fault> {
+    let text = unicode(text)?;
+    let text = if context.verbatim { text } else { text.trim_matches(is_padding) };
+    parse(text).ok_or_else(|| Fault::new(format!("is not {}", T::expected())))
+}
+
+/// `text` without its `_`, if each is between two digits.
+fn ungrouped(text: &str) -> Option<String> {
+    let digit = |c: char| c.is_ascii_digit();
+    let between_digits = |(at, _): (usize, &str)| text[..at].ends_with(digit) && text[at + 1..].starts_with(digit);
+    text.match_indices('_').all(between_digits).then(|| text.replace('_', ""))
+}
+
+impl Value for bool {}
+
+impl Sealed for bool {
+    fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
+        word(text, context, boolean)
+    }
+
+    fn show(&self) -> String {
+        self.to_string()
+    }
+
+    fn expected() -> String {
+        "one of true, yes, on, 1, false, no, off or 0".to_owned()
+    }
+}
+
+macro_rules! integers {
+    ($($integer:ty)*) => {$(
+        impl Value for $integer {}
+
+        impl Sealed for $integer {
+            fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
+                word(text, context, |text| ungrouped(text)?.parse().ok())
+            }
+
+            fn show(&self) -> String {
+                self.to_string()
+            }
+
+            fn expected() -> String {
+                format!("a whole number from {} to {}", Self::MIN, Self::MAX)
+            }
+        }
+    )*};
+}
+
+integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+macro_rules! floats {
+    ($($float:ty)*) => {$(
+        impl Value for $float {}
+
+        impl Sealed for $float {
+            fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
+                word(text, context, |text| {
+                    let number: Self = ungrouped(text)?.parse().ok()?;
+                    // The standard parser rounds a number that is too large to infinity.
+                    let overflowed = number.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+                    (!number.is_nan() && !overflowed).then_some(number)
+                })
+            }
+
+            fn show(&self) -> String {
+                // Unlike `{}`, this writes 1e300 with an exponent.
+                format!("{self:?}")
+            }
+
+            fn expected() -> String {
+                format!("a number such as 0.5 or 1e-3, within ±1e{}", Self::MAX_10_EXP)
+            }
+        }
+    )*};
+}
+
+floats!(f32 f64);
+
+impl Value for String {}
+
+impl Sealed for String {
+    fn read(text: &OsStr, _: &mut Context<'_>) -> Result<Self, Fault> {
+        unicode(text).map(str::to_owned)
+    }
+
+    fn show(&self) -> String {
+        self.clone()
+    }
+
+    fn expected() -> String {
+        "text".to_owned()
+    }
+}
+
+impl Value for PathBuf {}
+
+impl Sealed for PathBuf {
+    fn read(text: &OsStr, _: &mut Context<'_>) -> Result<Self, Fault> {
+        Ok(text.into())
+    }
+
+    fn show(&self) -> String {
+        self.display().to_string()
+    }
+
+    fn expected() -> String {
+        "a path".to_owned()
+    }
+}
+
+impl<T: Value> Value for Vec<T> {}
+
+impl<T: Value> Sealed for Vec<T> {
+    const HAS_ITEMS: bool = true;
+
+    fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
+        let verbatim = context.verbatim;
+        let pieces = split_at_commas(text).ok_or_else(|| Fault::new(NOT_UNICODE))?.into_iter().map(trim);
+        let items = pieces.map(|item| if verbatim { item } else { unquote(item) }).filter(|item| !item.is_empty());
+        let read = |(index, item)| T::read(item, context).map_err(|fault| fault.in_item(index, item, text));
+        items.enumerate().map(read).collect()
+    }
+
+    fn show(&self) -> String {
+        self.iter().map(T::show).collect::<Vec<_>>().join(",")
+    }
+
+    fn expected() -> String {
+        format!("items between commas, each {}", T::expected())
+    }
+}
