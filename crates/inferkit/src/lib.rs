@@ -20,3 +20,6 @@ pub use inferkit_strutil as strutil;
 #[cfg(feature = "timer")]
 #[doc(inline)]
 pub use inferkit_timer as timer;
+
+#[cfg(feature = "presets")]
+pub mod presets;

@@ -1,0 +1,18 @@
+//! The environment variables of existing runtimes, ready to read. Needs the `presets` feature.
+//!
+//! A program that replaces one of them, or runs beside it, can then honour the scripts that its users already have.
+//! Each preset takes a [`Reader`](crate::envcfg::Reader), so its variables join your own in one report.
+//!
+//! ```
+//! use inferkit::envcfg::Env;
+//! use inferkit::presets::{dtensor, tensorrt_llm};
+//!
+//! let ((steps, profiled, cluster), report) = Env::process().read(|env| {
+//!     (env.var("APP_STEPS").or(500), tensorrt_llm::profile_iterations(env), dtensor::Config::read(env))
+//! });
+//! println!("{report}");
+//! ```
+
+pub mod dtensor;
+pub mod mindspore;
+pub mod tensorrt_llm;
