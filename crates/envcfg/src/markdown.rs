@@ -32,7 +32,10 @@ fn description(setting: &Setting) -> String {
     if setting.secret {
         remarks.push("secret".to_owned());
     }
-    remarks.extend(setting.legacy.iter().map(|name| format!("formerly {}", literal(name))));
+    if !setting.legacy.is_empty() {
+        let names: Vec<_> = setting.legacy.iter().map(|name| literal(name)).collect();
+        remarks.push(format!("formerly {}", names.join(", ")));
+    }
     let doc = escape(&Escaped(&doc).to_string());
     if remarks.is_empty() { doc } else { format!("{doc} ({})", remarks.join("; ")).trim_start().to_owned() }
 }

@@ -1,0 +1,69 @@
+//! Each launcher's variables.
+
+use inferkit_envcfg::{Env, Launcher, Rank};
+
+type Place = (Launcher, u32, u32, Option<u32>);
+
+/// `variables` is written as for a shell: `A=1 B=2`.
+fn detect(variables: &str) -> Result<Option<Place>, String> {
+    let env: Env = variables.split(' ').filter_map(|pair| pair.split_once('=')).collect();
+    let rank = Rank::detect(&env).map_err(|error| error.to_string())?;
+    Ok(rank.map(|it| (it.launcher, it.rank, it.world_size, it.local_rank)))
+}
+
+const LAUNCHES: [(&str, Place); 5] = [
+    ("RANK=9 WORLD_SIZE=16 LOCAL_RANK=1", (Launcher::Torchrun, 9, 16, Some(1))),
+    ("OMPI_COMM_WORLD_RANK=7 OMPI_COMM_WORLD_SIZE=8 OMPI_COMM_WORLD_LOCAL_RANK=3", (Launcher::OpenMpi, 7, 8, Some(3))),
+    ("PMI_RANK=5 PMI_SIZE=6 MPI_LOCALRANKID=2", (Launcher::Mpich, 5, 6, Some(2))),
+    ("DTENSOR_CLIENT_ID=2 DTENSOR_NUM_CLIENTS=3", (Launcher::DTensor, 2, 3, None)),
+    ("SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 SLURM_LOCALID=0 SLURM_NTASKS=64", (Launcher::Slurm, 1, 2, Some(0))),
+];
+
+#[test]
+fn each_launcher_wins_over_those_that_may_have_started_it() {
+    for (index, (variables, place)) in LAUNCHES.into_iter().enumerate() {
+        assert_eq!(detect(variables), Ok(Some(place)));
+        assert_eq!(detect(&LAUNCHES.map(|(variables, _)| variables)[index..].join(" ")), Ok(Some(place)));
+    }
+}
+
+#[test]
+fn fields_are_never_mixed() {
+    let place = detect("RANK=5 WORLD_SIZE=8 SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 SLURM_LOCALID=0");
+    assert_eq!(place, Ok(Some((Launcher::Torchrun, 5, 8, None))));
+    assert_eq!(detect("RANK=1 PMI_SIZE=2"), Ok(None));
+}
+
+#[test]
+fn half_of_a_launchers_variables_are_passed_over_even_if_invalid() {
+    for half in ["RANK=captain", "WORLD_SIZE=4 LOCAL_RANK=-1", "RANK= WORLD_SIZE=4"] {
+        assert_eq!(detect(half), Ok(None));
+        assert_eq!(detect(&format!("{half} {}", LAUNCHES[4].0)), Ok(Some(LAUNCHES[4].1)));
+    }
+}
+
+#[test]
+fn a_slurm_batch_script_is_no_launch() {
+    assert_eq!(detect("SLURM_JOB_ID=7 SLURM_NTASKS=8 SLURM_PROCID=0 SLURM_LOCALID=0"), Ok(None));
+}
+
+#[test]
+fn a_rank_must_be_below_the_size() {
+    assert_eq!(detect("RANK=8 WORLD_SIZE=8").unwrap_err(), "RANK: 8 is not below WORLD_SIZE=8; ranks count from 0");
+    assert!(detect("PMI_RANK=0 PMI_SIZE=0").is_err());
+    assert_eq!(detect("RANK='0' WORLD_SIZE=1\r"), Ok(Some((Launcher::Torchrun, 0, 1, None))));
+}
+
+#[test]
+fn a_bad_value_is_an_error_and_not_a_reason_to_try_the_next_launcher() {
+    let error = detect(&format!("RANK=-1 WORLD_SIZE=$N LOCAL_RANK=x {}", LAUNCHES[4].0)).unwrap_err();
+    assert!(
+        ["RANK=\"-1\"", "WORLD_SIZE=\"$N\"", "LOCAL_RANK=\"x\""].iter().all(|part| error.contains(part)),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_launcher_prints_as_its_makers_spell_it() {
+    assert_eq!(LAUNCHES.map(|(_, place)| place.0.to_string()), ["torchrun", "Open MPI", "MPICH", "DTensor", "Slurm"]);
+}
