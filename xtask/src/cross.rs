@@ -16,8 +16,8 @@ const NO_STD: [&str; 4] = [ARGMAX, "inferkit-iterranges", "inferkit-retry", "inf
 /// The facade's features that need no `std`.
 const NO_STD_FEATURES: &str = "argmax,half,iterranges,retry,strutil";
 
-/// Gives a check's commands, or says what to install.
-type Check = fn(&Cross<'_>) -> Result<Vec<Command>>;
+/// Gives a check's steps, or says what to install.
+type Check = fn(&Cross<'_>) -> Result<Vec<Step>>;
 
 const CHECKS: [(&str, Check); 8] = [
     ("msrv", msrv),
@@ -29,6 +29,12 @@ const CHECKS: [(&str, Check); 8] = [
     ("macos", |cross| compiles(cross, "x86_64-apple-darwin")),
     ("no-std", no_std),
 ];
+
+enum Step {
+    Run(Command),
+    /// Lists the digest's tests. Cargo would call it a pass if a `cfg` had left none.
+    FindDigest(Command),
+}
 
 struct Cross<'a> {
     workspace: &'a Workspace,
@@ -53,8 +59,8 @@ pub(crate) fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let (mut ready, mut skipped) = (Vec::new(), String::new());
     for (name, check) in CHECKS.into_iter().filter(|(name, _)| named.is_empty() || named.contains(name)) {
         match check(&cross) {
-            Ok(commands) if commands.is_empty() => eprintln!("{name}: does not apply to this package"),
-            Ok(commands) => ready.push((name, commands)),
+            Ok(steps) if steps.is_empty() => eprintln!("{name}: does not apply to this package"),
+            Ok(steps) => ready.push((name, steps)),
             Err(missing) => skipped += &format!("\n  {name}: {missing:#}"),
         }
     }
@@ -63,9 +69,9 @@ pub(crate) fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     ensure!(!ready.is_empty(), "no check ran");
 
     let mut passed = Vec::new();
-    for (name, commands) in ready {
+    for (name, steps) in ready {
         eprintln!("== {name}");
-        commands.into_iter().try_for_each(|mut command| command.run()).with_context(|| format!("check {name}"))?;
+        steps.into_iter().try_for_each(Step::run).with_context(|| format!("check {name}"))?;
         passed.push(name);
     }
     eprintln!("cross passed: {}", passed.join(", "));
@@ -75,7 +81,7 @@ pub(crate) fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn msrv(cross: &Cross<'_>) -> Result<Vec<Command>> {
+fn msrv(cross: &Cross<'_>) -> Result<Vec<Step>> {
     let mut cargo = toolchain::cargo_of(cross.workspace, &cross.workspace.package(FACADE)?.rust_version)?;
     cargo.args(["test", "--locked"]);
     match cross.only {
@@ -84,10 +90,10 @@ fn msrv(cross: &Cross<'_>) -> Result<Vec<Command>> {
     };
     // A folder of its own, so that the running xtask is not replaced.
     cargo.env("CARGO_TARGET_DIR", cross.workspace.target.join("msrv"));
-    Ok(vec![cargo])
+    Ok(vec![Step::Run(cargo)])
 }
 
-fn neon(cross: &Cross<'_>) -> Result<Vec<Command>> {
+fn neon(cross: &Cross<'_>) -> Result<Vec<Step>> {
     const TARGET: &str = "aarch64-unknown-linux-gnu";
     require("qemu-aarch64", "on Debian or Ubuntu, install qemu-user")?;
     require("aarch64-linux-gnu-gcc", "on Debian or Ubuntu, install gcc-aarch64-linux-gnu and libc6-dev-arm64-cross")?;
@@ -97,7 +103,7 @@ fn neon(cross: &Cross<'_>) -> Result<Vec<Command>> {
     }))
 }
 
-fn older_x86(cross: &Cross<'_>, cpu: &str) -> Result<Vec<Command>> {
+fn older_x86(cross: &Cross<'_>, cpu: &str) -> Result<Vec<Step>> {
     ensure!(cfg!(all(target_arch = "x86_64", target_os = "linux")), "it needs an x86-64 Linux machine");
     require("qemu-x86_64", "on Debian or Ubuntu, install qemu-user")?;
     // `check=off` silences a warning for each system feature of that CPU which qemu lacks.
@@ -105,7 +111,7 @@ fn older_x86(cross: &Cross<'_>, cpu: &str) -> Result<Vec<Command>> {
     Ok(cross.tests("x86_64-unknown-linux-gnu", &runner, &cross.published(), |_| {}))
 }
 
-fn wasm(cross: &Cross<'_>) -> Result<Vec<Command>> {
+fn wasm(cross: &Cross<'_>) -> Result<Vec<Step>> {
     const TARGET: &str = "wasm32-wasip1";
     require("node", "install Node.js 20 or later")?;
     let mut flags = vec!["-Ctarget-feature=+simd128".to_owned()];
@@ -132,15 +138,15 @@ fn wasm(cross: &Cross<'_>) -> Result<Vec<Command>> {
 }
 
 /// Compiles without linking, which needs none of that system's tools.
-fn compiles(cross: &Cross<'_>, target: &str) -> Result<Vec<Command>> {
+fn compiles(cross: &Cross<'_>, target: &str) -> Result<Vec<Step>> {
     toolchain::require_target(target)?;
     // The benchmarks' harness has a build script that compiles C.
     let names = cross.workspace.packages.iter().map(|package| package.name.as_str());
     let names: Vec<&str> = names.filter(|name| *name != "inferkit-benches").collect();
-    Ok(Vec::from_iter(cross.cargo("check --all-targets", target, &names)))
+    Ok(Vec::from_iter(cross.cargo("check --all-targets", target, &names).map(Step::Run)))
 }
 
-fn no_std(cross: &Cross<'_>) -> Result<Vec<Command>> {
+fn no_std(cross: &Cross<'_>) -> Result<Vec<Step>> {
     const TARGET: &str = "thumbv7em-none-eabihf";
     let build_std = toolchain::must_build_std(TARGET)?;
     let crates = NO_STD.iter().filter_map(|name| cross.cargo("build --no-default-features", TARGET, &[name]));
@@ -149,7 +155,19 @@ fn no_std(cross: &Cross<'_>) -> Result<Vec<Command>> {
     if build_std {
         commands.iter_mut().for_each(|cargo| toolchain::build_std(cargo, "core,alloc"));
     }
-    Ok(commands)
+    Ok(commands.into_iter().map(Step::Run).collect())
+}
+
+impl Step {
+    fn run(self) -> Result<()> {
+        match self {
+            Self::Run(mut command) => command.run(),
+            Self::FindDigest(mut command) => {
+                ensure!(command.read()?.contains(": test"), "the `digest` of {ARGMAX} has no test on this platform");
+                Ok(())
+            }
+        }
+    }
 }
 
 impl Cross<'_> {
@@ -169,15 +187,18 @@ impl Cross<'_> {
     }
 
     /// Runs the tests of `names` inside `runner`. Doctests are left to `msrv`.
-    fn tests(&self, target: &str, runner: &[&str], names: &[&str], adjust: impl Fn(&mut Command)) -> Vec<Command> {
-        let Some(mut cargo) = self.cargo("test --all-features --tests", target, names) else { return Vec::new() };
-        if self.only.is_none_or(|only| only == ARGMAX) {
-            // `--tests` covers it, but naming it makes its absence an error.
-            cargo.args(["--test", "digest"]);
-        }
+    fn tests(&self, target: &str, runner: &[&str], names: &[&str], adjust: impl Fn(&mut Command)) -> Vec<Step> {
         let runner: toml_edit::Array = runner.iter().copied().collect();
-        cargo.arg("--config").arg(format!("target.{target}.runner={runner}"));
-        adjust(&mut cargo);
-        vec![cargo]
+        let test = |selection: &str| {
+            let mut cargo = self.cargo(&format!("test --all-features {selection}"), target, names)?;
+            adjust(cargo.arg("--config").arg(format!("target.{target}.runner={runner}")));
+            Some(cargo)
+        };
+        let mut steps = Vec::from_iter(test("--tests").map(Step::Run));
+        if let Some(mut cargo) = test("--test digest").filter(|_| self.only.is_none_or(|only| only == ARGMAX)) {
+            cargo.args(["--", "--list"]);
+            steps.push(Step::FindDigest(cargo));
+        }
+        steps
     }
 }

@@ -34,6 +34,7 @@ fn main() {
         "publish" if has(&format!("{last}@{version}")) => fail("the crate already exists"),
         "publish" => append(&state.join("registry"), &format!("{last}@{version}")),
         "semver-checks" => append(&state.join("api"), version),
+        "test" if last == "--list" => print!("{}", fs::read_to_string("listed-tests").unwrap_or_default()),
         _ => {}
     }
 }
