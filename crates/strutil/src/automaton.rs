@@ -1,5 +1,5 @@
 use alloc::{collections::VecDeque, vec, vec::Vec};
-use core::ops::Range;
+use core::{array, ops::Range};
 
 /// A node of the trie. Nodes are numbered breadth first, so a shorter prefix has a lower number.
 pub(crate) type State = u32;
@@ -19,6 +19,8 @@ pub(crate) struct Automaton {
     labels: Vec<u8>,
     /// Each byte's column in the table. Bytes that are in no stop share column 0.
     columns: [u8; 256],
+    /// Whether each byte is ASCII and begins no stop.
+    inert: [bool; 256],
     /// A row has `1 << row_bits` entries.
     row_bits: u32,
     /// The next state for each byte, for the first states only.
@@ -40,8 +42,10 @@ impl Automaton {
     /// No stop may be empty, and together they must be shorter than `u32::MAX` bytes.
     pub(crate) fn new(stops: &[&str]) -> Self {
         let (columns, row_bits) = assign_columns(stops);
+        let mut inert = array::from_fn(|byte| byte < 0x80);
+        stops.iter().for_each(|stop| inert[usize::from(stop.as_bytes()[0])] = false);
         let root = Node { children: 0..0, fallback: ROOT, depth: 0, witness: 0, stop: NO_STOP };
-        let mut automaton = Self { nodes: vec![root], labels: vec![0], columns, row_bits, table: Vec::new() };
+        let mut automaton = Self { nodes: vec![root], labels: vec![0], columns, inert, row_bits, table: Vec::new() };
 
         // The sort is stable, so the first of two equal stops wins.
         let mut sorted: Vec<(&[u8], u32)> = stops.iter().map(|stop| stop.as_bytes()).zip(0..).collect();
@@ -119,6 +123,12 @@ impl Automaton {
             state = self.node(state).fallback;
         }
         state
+    }
+
+    /// Whether these bytes are all ASCII and none begins a stop. It has no branch.
+    #[inline]
+    pub(crate) fn all_inert<const N: usize>(&self, bytes: [u8; N]) -> bool {
+        bytes.iter().fold(true, |all, &byte| all & self.inert[usize::from(byte)])
     }
 
     /// The longest stop that ends at `state`.

@@ -1,10 +1,14 @@
 use alloc::string::String;
+use core::array;
 
 use crate::{
     Stops,
     automaton::{ROOT, State},
     utf8::{Decoder, REPLACEMENT},
 };
+
+/// Most tokens are no longer than this. A larger figure costs them more than it saves the rest.
+const SHORT: usize = 8;
 
 /// Turns a model's token bytes into text that is safe to print, and ends it at a stop.
 ///
@@ -30,6 +34,7 @@ pub struct TextStream {
     stops: Stops,
     decoder: Decoder,
     /// Text is held back only while it begins a stop, so the state says what it is, and it is never stored or moved.
+    /// After a stop the state stays there, away from the root.
     state: State,
     stop: Option<usize>,
     text: String,
@@ -58,15 +63,8 @@ impl TextStream {
     #[inline]
     pub fn push(&mut self, bytes: &[u8]) -> Chunk<'_> {
         self.text.clear();
-        if self.stop.is_none() {
-            let held = self.state;
-            let taken = if self.decoder.is_empty() { self.take_ascii(bytes) } else { 0 };
-            if taken < bytes.len() {
-                self.take_any(&bytes[taken..]);
-            }
-            if held != ROOT || self.state != ROOT {
-                self.release(held, self.withheld());
-            }
+        if !self.pass_through(bytes) && self.stop.is_none() {
+            self.take(bytes);
         }
         Chunk { text: &self.text, stop: self.stop }
     }
@@ -93,8 +91,39 @@ impl TextStream {
         if self.stop.is_some() { 0 } else { self.withheld() + self.decoder.pending().len() }
     }
 
-    /// Copies and matches in one pass, up to a byte that is not ASCII or that completes a stop. Most tokens have
-    /// neither. Gives the number of bytes taken.
+    /// The common token: short, all ASCII, with no part in any stop, and nothing held back before it.
+    ///
+    /// It is read as `SHORT` bytes, by repeating its last one. A loop over its true length would end in a branch that
+    /// no processor can predict, and that costs more than all the rest.
+    #[inline]
+    fn pass_through(&mut self, bytes: &[u8]) -> bool {
+        if self.state != ROOT || !self.decoder.is_empty() || !(1..=SHORT).contains(&bytes.len()) {
+            return false;
+        }
+        let padded: [u8; SHORT] = array::from_fn(|at| bytes[at.min(bytes.len() - 1)]);
+        if !self.stops.automaton().all_inert(padded) {
+            return false;
+        }
+        self.text.reserve(SHORT);
+        // The mask changes nothing, but shows the compiler that each character is one byte.
+        padded.iter().for_each(|byte| self.text.push(char::from(byte & 0x7f)));
+        self.text.truncate(bytes.len());
+        true
+    }
+
+    fn take(&mut self, bytes: &[u8]) {
+        let held = self.state;
+        let taken = if self.decoder.is_empty() { self.take_ascii(bytes) } else { 0 };
+        if taken < bytes.len() {
+            self.take_any(&bytes[taken..]);
+        }
+        if held != ROOT || self.state != ROOT {
+            self.release(held, self.withheld());
+        }
+    }
+
+    /// Copies and matches in one pass, up to a byte that is not ASCII or that completes a stop. Gives the number of
+    /// bytes taken.
     #[inline]
     fn take_ascii(&mut self, bytes: &[u8]) -> usize {
         let (automaton, mut state) = (self.stops.automaton(), self.state);
