@@ -1,0 +1,113 @@
+//! Where to cut a list so that the best entries reach a count or a mass: quickselect on vectors, with no sorting.
+
+use crate::format::LANES;
+use crate::weights::Weights;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+/// What each entry contributes towards the target.
+#[derive(Clone, Copy)]
+pub(crate) enum Measure {
+    Count,
+    Mass(Weights),
+}
+
+/// Keep every entry above `logit`, and the first `ties` that equal it.
+#[derive(Clone, Copy)]
+pub(crate) struct Cut {
+    pub(crate) logit: f32,
+    pub(crate) ties: usize,
+    /// The measure of what is kept, without its last entry.
+    pub(crate) short: f64,
+}
+
+/// After this many rounds the pivots are true medians, which keeps the time linear on any input.
+pub(crate) const GUESSED_ROUNDS: u32 = 32;
+
+/// Fills `logits` with `-inf` from `len` to the end of a vector, and returns it up to there.
+#[inline(always)]
+pub(crate) fn padded(logits: &mut [f32], len: usize) -> &mut [f32] {
+    logits[len..len + LANES].fill(f32::NEG_INFINITY);
+    &mut logits[..len.next_multiple_of(LANES)]
+}
+
+/// The fewest best of `logits` whose measure reaches `target`: at least one, and all if they fall short.
+///
+/// Entries of `-inf` do not count, and `None` means that there are no others. `work` is twice `logits.len() + 2 * LANES`.
+pub(crate) fn cut(level: Level, logits: &[f32], measure: Measure, target: f64, work: &mut [f32]) -> Option<Cut> {
+    let (list, spare) = work.split_at_mut(work.len() / 2);
+    list[..logits.len()].copy_from_slice(logits);
+    dispatch!(level, simd => select(simd, list, spare, logits.len(), measure, target))
+}
+
+#[inline(always)]
+fn select<'w, S: Simd>(
+    simd: S,
+    mut list: &'w mut [f32],
+    mut spare: &'w mut [f32],
+    mut len: usize,
+    measure: Measure,
+    target: f64,
+) -> Option<Cut> {
+    let mut kept = 0.0;
+    let mut round = 0;
+    while len > 0 {
+        round += 1;
+        let pivot = pivot(&mut list[..len], round);
+        let (above, ties, below) = partition(simd, list, spare, len, pivot);
+        let (mass, each) = match measure {
+            Measure::Count => (above as f64, 1.0),
+            Measure::Mass(weights) => {
+                (weights.total(simd, padded(list, above)), f64::from(weights.of(pivot.simd_into(simd))[0]))
+            }
+        };
+        if pivot == f32::NEG_INFINITY || (above > 0 && kept + mass >= target) {
+            len = above;
+            continue;
+        }
+        kept += mass;
+        if below == 0 || kept + ties as f64 * each >= target {
+            let wanted = (target - kept) / each;
+            let ties = (wanted as usize).saturating_add(usize::from((wanted as usize as f64) < wanted)).clamp(1, ties);
+            return Some(Cut { logit: pivot, ties, short: kept + (ties - 1) as f64 * each });
+        }
+        kept += ties as f64 * each;
+        (list, spare, len) = (spare, list, below);
+    }
+    None
+}
+
+#[inline]
+fn pivot(list: &mut [f32], round: u32) -> f32 {
+    if round > GUESSED_ROUNDS {
+        return *list.select_nth_unstable_by(list.len() / 2, f32::total_cmp).1;
+    }
+    let [a, b, c] = guesses(list.len(), round).map(|at| list[at]);
+    a.min(b).max(a.max(b).min(c))
+}
+
+/// Three places in a list, spread out by the golden ratio.
+#[inline]
+pub(crate) fn guesses(len: usize, round: u32) -> [usize; 3] {
+    [0, 1, 2].map(|i| ((u64::from((3 * round + i).wrapping_mul(0x9e37_79b9)) * len as u64) >> 32) as usize)
+}
+
+/// Keeps the entries above `pivot` in `list`, and moves those between `-inf` and it to `spare`, each in their order.
+/// Returns how many are above, equal and below.
+#[inline(always)]
+fn partition<S: Simd>(simd: S, list: &mut [f32], spare: &mut [f32], len: usize, pivot: f32) -> (usize, usize, usize) {
+    let width = S::f32s::LEN;
+    padded(list, len);
+    let (mut above, mut ties, mut below) = (0, 0, 0);
+    for at in (0..len).step_by(width) {
+        let logits = S::f32s::from_slice(simd, &list[at..at + width]);
+        let higher = logits.simd_gt(pivot);
+        let lower = logits.simd_lt(pivot) & logits.simd_gt(f32::NEG_INFINITY);
+        logits.compress(higher).store_slice(&mut list[above..above + width]);
+        logits.compress(lower).store_slice(&mut spare[below..below + width]);
+        above += higher.to_bitmask().count_ones() as usize;
+        ties += logits.simd_eq(pivot).to_bitmask().count_ones() as usize;
+        below += lower.to_bitmask().count_ones() as usize;
+    }
+    (above, ties, below)
+}

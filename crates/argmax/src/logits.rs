@@ -1,0 +1,175 @@
+//! The public view of a row.
+
+use crate::error::require;
+use crate::row::{Quantization, Row};
+use crate::{DType, Error, Logit, Scored, level};
+use alloc::vec::Vec;
+use core::fmt;
+
+/// The index of the first maximum of `row`. Short for `Logits::new(row).argmax()`.
+///
+/// `-0.0` equals `0.0`, and the infinities are ordinary values.
+///
+/// # Errors
+///
+/// [`Error::Empty`] for an empty row, and [`Error::Nan`] with the index of the first NaN.
+#[inline]
+pub fn argmax<T: Logit>(row: &[T]) -> Result<usize, Error> {
+    Logits::new(row).argmax()
+}
+
+/// A borrowed row of logits of any type, and which of its entries count. The row is never copied or converted whole.
+///
+/// An entry that is truncated, masked, forbidden or skipped does not exist for any operation, even if it is NaN. A
+/// row may have up to `u32::MAX` entries; operations on a longer one give [`Error::TooLong`].
+#[derive(Clone, Copy)]
+pub struct Logits<'a> {
+    /// Its mask may still be shorter than it.
+    pub(crate) row: Row<'a>,
+    pub(crate) forbidden: &'a [u32],
+}
+
+impl<'a> Logits<'a> {
+    /// Borrows a typed row.
+    #[inline]
+    pub fn new<T: Logit>(row: &'a [T]) -> Self {
+        Self { row: Row::new(level::detect(), T::DTYPE, T::bytes(row)), forbidden: &[] }
+    }
+
+    /// Borrows a raw buffer, in native byte order and at any alignment.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BufferLength`] if the buffer is not a whole number of entries.
+    pub fn from_bytes(dtype: DType, bytes: &'a [u8]) -> Result<Self, Error> {
+        if !bytes.len().is_multiple_of(dtype.width()) {
+            return Err(Error::BufferLength { dtype, len: bytes.len() });
+        }
+        Ok(Self { row: Row::new(level::detect(), dtype, bytes), forbidden: &[] })
+    }
+
+    /// Leaves out the padding after the first `vocab` entries. Beyond the row's length it does nothing.
+    #[inline]
+    #[must_use]
+    pub fn truncate(mut self, vocab: usize) -> Self {
+        self.row.len = self.row.len.min(vocab);
+        self
+    }
+
+    /// Allows only the tokens in a grammar mask: token `i` is bit `i % 32` of word `i / 32`.
+    ///
+    /// Tokens past the end of the mask are forbidden. This replaces an earlier mask.
+    #[inline]
+    #[must_use]
+    pub fn allow(mut self, mask: &'a [u32]) -> Self {
+        self.row.mask = Some(mask);
+        self
+    }
+
+    /// Forbids a list of tokens, in any order, on top of the mask. This replaces an earlier list.
+    ///
+    /// Tokens outside the row are ignored. The list is read once for every 32,768 entries, so give thousands of tokens
+    /// to [`allow`](Self::allow) instead.
+    #[inline]
+    #[must_use]
+    pub fn forbid(mut self, tokens: &'a [u32]) -> Self {
+        self.forbidden = tokens;
+        self
+    }
+
+    /// Treats NaN as forbidden instead of as an error.
+    #[inline]
+    #[must_use]
+    pub fn skip_nan(mut self) -> Self {
+        self.row.skip_nan = true;
+        self
+    }
+
+    /// Reads each entry `x` of an integer row as `(x - zero_point) * scale`, in `f32`. This replaces an earlier call.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotQuantized`] for a row of floats, and [`Error::OutOfRange`] unless `scale` is finite and above 0.
+    pub fn dequantize(mut self, scale: f32, zero_point: i32) -> Result<Self, Error> {
+        if !self.row.dtype.is_integer() {
+            return Err(Error::NotQuantized { dtype: self.row.dtype });
+        }
+        require(scale > 0.0 && scale.is_finite(), "scale", scale, "finite and above 0")?;
+        self.row.quantization = Quantization { zero_point: zero_point as f32, scale };
+        Ok(self)
+    }
+
+    /// The index of the first maximum. `-0.0` equals `0.0`, and the infinities are ordinary values.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Empty`] if no entry is allowed, and [`Error::Nan`] with the index of the first NaN that is.
+    pub fn argmax(self) -> Result<usize, Error> {
+        Ok(self.raw()?.best(self.forbidden)?.0)
+    }
+
+    /// Replaces the contents of `out` with the best `k` entries, best first, or with all if there are fewer.
+    ///
+    /// Ties go to the lower index, and the infinities are ordinary values. `out` doubles as working memory, so it grows
+    /// to a few times `k`; keep it between calls, and they allocate nothing.
+    ///
+    /// # Errors
+    ///
+    /// As for [`argmax`](Self::argmax), even when `k` is 0. `out` is then empty.
+    pub fn top_k(self, k: usize, out: &mut Vec<Scored>) -> Result<(), Error> {
+        out.clear();
+        if k == 0 {
+            return self.argmax().map(drop);
+        }
+        self.raw()?.top_k(self.forbidden, k, out).inspect_err(|_| out.clear())?;
+        out.iter_mut().for_each(|scored| scored.logit = self.row.quantization.apply(scored.logit));
+        Ok(())
+    }
+
+    /// `ln` of the sum of `exp` of the entries, so that a token's log-probability is its logit minus this.
+    ///
+    /// It is `+inf` if an entry is, and `-inf` if all are.
+    ///
+    /// # Errors
+    ///
+    /// As for [`argmax`](Self::argmax).
+    pub fn log_sum_exp(self) -> Result<f32, Error> {
+        self.checked()?.log_sum_exp(self.forbidden)
+    }
+
+    /// One logit, dequantized, or `None` if it is forbidden or outside the row. NaN is returned unless it is skipped.
+    pub fn get(self, token: u32) -> Option<f32> {
+        self.within_mask().get(token as usize).filter(|_| !self.forbidden.contains(&token))
+    }
+
+    #[inline]
+    fn within_mask(self) -> Row<'a> {
+        let covered = self.row.mask.map_or(usize::MAX, |mask| mask.len().saturating_mul(32));
+        Row { len: self.row.len.min(covered), ..self.row }
+    }
+
+    /// The row, once it is known that a `u32` can number it.
+    #[inline]
+    pub(crate) fn checked(self) -> Result<Row<'a>, Error> {
+        u32::try_from(self.row.len).map_err(|_| Error::TooLong { len: self.row.len })?;
+        Ok(self.within_mask())
+    }
+
+    /// The row as it is stored, for ranking: dequantizing keeps the order, but its rounding could make ties.
+    #[inline]
+    fn raw(self) -> Result<Row<'a>, Error> {
+        Ok(Row { quantization: Quantization::NONE, ..self.checked()? })
+    }
+}
+
+impl fmt::Debug for Logits<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Logits")
+            .field("dtype", &self.row.dtype)
+            .field("len", &self.row.len)
+            .field("masked", &self.row.mask.is_some())
+            .field("forbidden", &self.forbidden.len())
+            .field("skip_nan", &self.row.skip_nan)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,93 @@
+//! Top-p over a whole row.
+//!
+//! The row's total weight matters only for where the nucleus ends. So the total is first bracketed cheaply, and worked
+//! out in full only if the two ends of the bracket would end the nucleus at different tokens.
+
+use crate::cut::Measure;
+use crate::shortlist::Shortlist;
+use crate::survey::Survey;
+use crate::weights::{Rough, Weights};
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
+/// A block whose weights are all below this is not read for the bracket.
+const NEGLIGIBLE: f64 = 1.0 / 65_536.0;
+
+/// How much wider the bracket is made, for the rounding in its sums.
+const MARGIN: f64 = 2e-5;
+
+/// Beyond this many tokens each weighs so little that a bracket is unlikely to settle the last one.
+const WORTH_BRACKETING: usize = 256;
+
+/// The weight that a token needs falls by this factor each time that the list turns out too light.
+const STRIDE: f64 = 16.0;
+
+/// Replaces `list` with the fewest best tokens that hold `p` of the weight, less those below `floor`.
+pub(crate) fn nucleus(
+    survey: &mut Survey<'_>,
+    weights: Weights,
+    p: f64,
+    floor: f32,
+    list: &mut Shortlist<'_>,
+    masses: &mut [f64],
+) {
+    let mut search = Search { survey, weights, floor, list, least: (1.0 - p) / 8.0, mass: 0.0, complete: false };
+    if search.settle_roughly(p) {
+        return;
+    }
+    let target = p * search.survey.weigh(weights, masses);
+    while search.mass <= target && !search.complete {
+        search.widen();
+    }
+    search.list.keep_best(Measure::Mass(weights), target);
+}
+
+struct Search<'s, 'a, 'b> {
+    survey: &'s mut Survey<'a>,
+    weights: Weights,
+    floor: f32,
+    list: &'s mut Shortlist<'b>,
+    /// The weight that a token needs for the next list.
+    least: f64,
+    /// The weight of the list.
+    mass: f64,
+    /// Whether the list has every token that reaches `floor`.
+    complete: bool,
+}
+
+impl Search<'_, '_, '_> {
+    fn widen(&mut self) {
+        let floor = self.weights.floor(self.least).max(self.floor);
+        self.survey.collect(floor, self.list);
+        self.mass = self.list.mass(self.weights);
+        self.complete = floor == self.floor || self.list.len() == self.survey.logits.row.len;
+        self.least /= STRIDE;
+    }
+
+    /// Cuts the list and returns true, if a bracket is enough to tell where.
+    fn settle_roughly(&mut self, p: f64) -> bool {
+        let Some(rough) = self.weights.rough() else { return false };
+        self.widen();
+        if self.list.len() > WORTH_BRACKETING {
+            return false;
+        }
+        let negligible = self.weights.floor(NEGLIGIBLE.min(self.least));
+        let (read, skipped) = self.survey.weigh_roughly(rough, negligible);
+        // The list's own weight is known exactly, so only the rest is in doubt.
+        let listed = dispatch!(self.list.level, simd => rough.columns(simd, self.list.logits()).reduce_sum());
+        let rest = read - f64::from(listed);
+        let low = p * (self.mass + rest / Rough::EXCESS) * (1.0 - MARGIN);
+        let high = p * (self.mass + rest + skipped) * (1.0 + MARGIN);
+        while self.mass < high && !self.complete && self.list.len() <= WORTH_BRACKETING {
+            self.widen();
+        }
+        if self.list.len() > WORTH_BRACKETING {
+            return false;
+        }
+        match self.list.find_cut(Measure::Mass(self.weights), high) {
+            Some(cut) if cut.short < low => self.list.keep(cut.logit, cut.ties),
+            _ => return false,
+        }
+        true
+    }
+}

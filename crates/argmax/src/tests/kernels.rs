@@ -1,0 +1,124 @@
+//! Conversions, `exp`, `ln` and the selection, each by itself.
+
+use super::cases::{Case, DTYPES, awkward, encode, levels, shaped};
+use crate::cut::{Measure, cut};
+use crate::format::LANES;
+use crate::peaks::NO_PEAKS;
+use crate::row::{BLOCK, Buffer, Quantization, Row};
+use crate::weights::{Rough, Weights, ln};
+use crate::{DType, Logits};
+use fastrand::Rng;
+use fearless_simd::{SimdInto, dispatch};
+use half::{bf16, f16};
+use std::vec;
+use std::vec::Vec;
+
+#[test]
+fn every_16_bit_float_converts_exactly() {
+    let bits: Vec<u16> = (0..=u16::MAX).collect();
+    for (level, dtype) in levels().into_iter().flat_map(|level| [(level, DType::F16), (level, DType::BF16)]) {
+        let row = Row::new(level, dtype, bytemuck::cast_slice(&bits));
+        let mut buffer = Buffer::new();
+        for block in 0..row.blocks() {
+            for (index, &found) in (block * BLOCK..).zip(row.block(block, &mut buffer)) {
+                let want: f32 = if dtype == DType::F16 {
+                    f16::from_bits(bits[index]).into()
+                } else {
+                    bf16::from_bits(bits[index]).into()
+                };
+                for found in [found, row.read(index)] {
+                    assert!(found.to_bits() == want.to_bits() || found.is_nan() && want.is_nan(), "{dtype} {index:#x}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_nan_payload_is_reported() {
+    for (dtype, infinity) in [(DType::F16, 0x7c00u16), (DType::BF16, 0x7f80)] {
+        for nan in (infinity + 1..0x8000).flat_map(|bits| [bits, bits | 0x8000]) {
+            let mut bits = [infinity; 256];
+            bits[77] = nan;
+            let logits = Logits::from_bytes(dtype, bytemuck::cast_slice(&bits)).unwrap();
+            assert_eq!(logits.argmax(), Err(crate::Error::Nan { index: 77 }));
+        }
+    }
+}
+
+#[test]
+fn weights_are_accurate_and_rough_ones_bracket_them() {
+    let weights = Weights::new(0.0, 1.0);
+    let rough = weights.rough().unwrap();
+    for level in levels() {
+        let both =
+            |x: f32| dispatch!(level, simd => [weights.of(x.simd_into(simd))[0], rough.of(x.simd_into(simd))[0]]);
+        assert_eq!(both(0.0), [1.0, 1.0]);
+        assert_eq!([-87.1, -1e30, f32::NEG_INFINITY].map(|x| both(x)[0]), [0.0; 3]);
+        for x in (0..86_000).map(|i| i as f32 / -1000.0) {
+            let [fine, rough] = both(x).map(|weight| f64::from(weight) / f64::from(x).exp());
+            // The second term is the rounding of the exponent.
+            assert!((fine - 1.0).abs() < 2.5e-7 + f64::from(-x) * 8e-8, "{x}: {fine}");
+            assert!(rough > 1.0 - 1e-5 && (rough < Rough::EXCESS || x < -69.0), "{x}: {rough}");
+        }
+    }
+}
+
+#[test]
+fn ln_is_accurate() {
+    assert_eq!(ln(1.0), 0.0);
+    let mut rng = Rng::with_seed(3);
+    for x in (0..10_000).map(|_| (rng.f64() * 240.0 - 120.0).exp()) {
+        assert!((ln(x) - x.ln()).abs() < 1e-13, "{x}");
+    }
+}
+
+#[test]
+fn a_list_made_to_give_the_worst_pivots_is_still_cut_in_the_right_place() {
+    // Wherever a guessed pivot will be looked for, put one of the lowest values that are left.
+    const LEN: usize = 2000;
+    let (mut values, mut left, mut next) = (vec![f32::NAN; LEN], (0..LEN).collect::<Vec<usize>>(), 0.0);
+    for round in 1..=crate::cut::GUESSED_ROUNDS {
+        let mut three = crate::cut::guesses(left.len(), round).map(|at| left[at]);
+        for at in three {
+            if values[at].is_nan() {
+                next += 1.0;
+                values[at] = next;
+            }
+        }
+        three.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        left.retain(|&at| values[at].is_nan() || values[at] > values[three[1]]);
+    }
+    assert!(left.len() > LEN - 100);
+    (1000..).zip(&mut values).filter(|(_, value)| value.is_nan()).for_each(|(i, value)| *value = i as f32);
+    let mut sorted = values.clone();
+    sorted.sort_by(|a, b| b.total_cmp(a));
+    for level in levels() {
+        let found = cut(level, &values, Measure::Count, 700.0, &mut [0.0; 2 * LEN + 64]).unwrap();
+        assert_eq!((found.logit, found.ties, found.short), (sorted[699], 1, 699.0));
+    }
+}
+
+#[test]
+fn peaks_are_the_maxima_of_the_columns_or_the_lowest_value() {
+    let mut rng = Rng::with_seed(6);
+    for (_, dtype) in (0..60).flat_map(|round| DTYPES.map(|dtype| (round, dtype))) {
+        let (len, group) = (rng.usize(..5000), rng.usize(1..4));
+        let values = if rng.bool() { shaped(&mut rng, len) } else { awkward(&mut rng, len) };
+        let case = Case::random(&mut rng, dtype, &values);
+        for level in levels() {
+            let row = Row { quantization: Quantization::NONE, ..case.logits(level).checked().unwrap() };
+            let mut want = vec![NO_PEAKS; row.blocks().div_ceil(group)];
+            for (index, logit) in (0..row.len).filter_map(|index| Some((index, row.get(index)?))) {
+                let peak = &mut want[index / BLOCK / group][index % LANES];
+                *peak = peak.max(logit);
+            }
+            let lowest = encode(dtype, f32::NEG_INFINITY, &mut Vec::new());
+            let mut found = [NO_PEAKS; 20];
+            let found = row.peaks(0..row.blocks(), group, &mut found).unwrap();
+            for (&found, &want) in found.as_flattened().iter().zip(want.as_flattened()) {
+                assert!(found == want || found == want.max(lowest), "{found} is not {want} for {dtype} on {level:?}");
+            }
+        }
+    }
+}

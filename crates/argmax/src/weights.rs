@@ -1,0 +1,130 @@
+//! From logits to weights: `exp` and `ln`, with the same bits on every CPU.
+//!
+//! Only additions, multiplications and divisions are used, none of them fused, and every sum is taken in one order.
+
+use crate::format::LANES;
+use crate::row::BLOCK;
+use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i32x16, u32x16};
+
+/// A weight is `exp((logit - max) / temperature)`: exactly 1 for the best token, and 0 below about `2^-125`.
+#[derive(Clone, Copy)]
+pub(crate) struct Weights {
+    max: f32,
+    /// From a difference of logits to a power of two.
+    scale: f32,
+}
+
+impl Weights {
+    /// `max` is finite, and `temperature` is positive.
+    pub(crate) fn new(max: f32, temperature: f32) -> Self {
+        Self { max, scale: ((LOG2_E / f64::from(temperature)) as f32).min(f32::MAX) }
+    }
+
+    /// The lowest logit whose weight is at least `weight`, which is in `0..=1`, and above zero.
+    pub(crate) fn floor(self, weight: f64) -> f32 {
+        let power = if weight > 0.0 { (ln(weight) * LOG2_E).max(-125.0) } else { -125.0 };
+        let exact = f64::from(self.max) + power / f64::from(self.scale);
+        let near = exact as f32;
+        if f64::from(near) < exact { near.next_up() } else { near }
+    }
+
+    /// The weights of logits that are at most `max`.
+    #[inline(always)]
+    pub(crate) fn of<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
+        // Adding this rounds to a whole number, and leaves that number plus 126 in the low bits.
+        const ROUND: f32 = (3 << 22) as f32 + 126.0;
+        let power = ((logits - self.max) * self.scale).max(-126.0);
+        let rounded = power + ROUND;
+        let x = power - (rounded - ROUND);
+        // 2^(x + 1) on -0.5..=0.5, fitted for the least relative error (9e-8) that leaves it exact at 0. Being above 1,
+        // it never makes a subnormal product, which some CPUs are slow at and others flush to zero.
+        let twice =
+            ((((x * 0.002_652_945_5 + 0.019_343_026) * x + 0.111_014_67) * x + 0.480_444_85) * x + 1.386_294) * x + 2.0;
+        twice * (rounded.bitcast::<u32x16<S>>() << 23).bitcast::<f32x16<S>>()
+    }
+
+    /// The total weight of `logits`, which are whole vectors: in `f32` down a block's columns, and in `f64` from there.
+    #[inline(always)]
+    pub(crate) fn total<S: Simd>(self, simd: S, logits: &[f32]) -> f64 {
+        let mut total = f64x8::splat(simd, 0.0);
+        for block in logits.chunks(BLOCK) {
+            let mut columns = f32x16::splat(simd, 0.0);
+            for vector in block.as_chunks::<LANES>().0 {
+                columns += self.of(f32x16::load_array_ref(simd, vector));
+            }
+            let (low, high) = columns.widen();
+            total += low + high;
+        }
+        total.reduce_sum()
+    }
+
+    /// Writes the weights of `logits`, which are whole vectors, to `out`, and returns their total, all in `f64`.
+    #[inline(always)]
+    pub(crate) fn fill<S: Simd>(self, simd: S, logits: &[f32], out: &mut [f32]) -> f64 {
+        let mut total = f64x8::splat(simd, 0.0);
+        for (vector, out) in logits.as_chunks::<LANES>().0.iter().zip(out.as_chunks_mut::<LANES>().0) {
+            let weights = self.of(f32x16::load_array_ref(simd, vector));
+            weights.store_array(out);
+            let (low, high) = weights.widen();
+            total += low + high;
+        }
+        total.reduce_sum()
+    }
+
+    /// Weights at a third of the cost, unless the temperature is too near zero for them.
+    pub(crate) fn rough(self) -> Option<Rough> {
+        let scale = self.scale * Rough::ONE;
+        scale.is_finite().then_some(Rough { max: self.max, scale })
+    }
+}
+
+/// Weights that join the powers of two with straight lines, so that they are never too low.
+#[derive(Clone, Copy)]
+pub(crate) struct Rough {
+    max: f32,
+    scale: f32,
+}
+
+impl Rough {
+    /// The most that a rough weight is above the true one, as a factor: the maximum of `(1 + x) / 2^x`, rounded up.
+    pub(crate) const EXCESS: f64 = 1.0616;
+
+    /// A step of 1 in the exponent of an `f32`.
+    const ONE: f32 = (1 << 23) as f32;
+
+    /// The rough weights of logits that are at most `max`. None is below `2^-100`.
+    #[inline(always)]
+    pub(crate) fn of<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
+        let power: i32x16<S> = ((logits - self.max) * self.scale).max(-100.0 * Self::ONE).to_int();
+        (power + (127 << 23)).bitcast()
+    }
+
+    /// The rough weight of each column of `logits`, which are whole vectors.
+    #[inline(always)]
+    pub(crate) fn columns<S: Simd>(self, simd: S, logits: &[f32]) -> f32x16<S> {
+        let mut sums = [f32x16::splat(simd, 0.0); 2];
+        let (pairs, rest) = logits.as_chunks::<LANES>().0.as_chunks::<2>();
+        for pair in pairs {
+            for i in 0..2 {
+                sums[i] += self.of(f32x16::load_array(simd, pair[i]));
+            }
+        }
+        for vector in rest {
+            sums[0] += self.of(f32x16::load_array_ref(simd, vector));
+        }
+        sums[0] + sums[1]
+    }
+}
+
+/// The natural logarithm of a positive, normal `x`, to within 1e-15 or so.
+pub(crate) fn ln(x: f64) -> f64 {
+    // x = 2^exponent * mantissa, with the mantissa between 1/sqrt(2) and sqrt(2).
+    let exponent = (x.to_bits().cast_signed() - (SQRT_2 / 2.0).to_bits().cast_signed()) >> 52;
+    let mantissa = f64::from_bits((x.to_bits().cast_signed() - (exponent << 52)).cast_unsigned());
+    // ln(mantissa) = 2 artanh(s), by its series.
+    let s = (mantissa - 1.0) / (mantissa + 1.0);
+    let series = (0..9).rev().fold(0.0, |sum, k| sum * (s * s) + 2.0 / f64::from(2 * k + 1));
+    exponent as f64 * LN_2 + s * series
+}
