@@ -134,7 +134,12 @@ impl<W: Write> Json<W> {
     }
 
     fn string(&mut self, text: &str) -> io::Result<()> {
-        Ok(serde_json::to_writer(&mut self.out, text)?)
+        let json = serde_json::to_string(text)?;
+        // Perfetto 52 takes any quote after a backslash as escaped, and then refuses the whole file.
+        match json.strip_suffix(r#"\\""#) {
+            Some(start) => write!(self.out, r#"{start}\u005c""#),
+            None => self.out.write_all(json.as_bytes()),
+        }
     }
 }
 

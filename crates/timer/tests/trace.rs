@@ -126,10 +126,21 @@ fn each_span_is_kept_or_counted_when_traces_are_taken_meanwhile() {
 
 #[test]
 fn any_name_of_a_span_or_a_thread_survives() {
-    for name in ["say \"hi\"", "two\r\nlines\t\u{2028}", "back\\slash\\", "\u{1b}[2J\u{202e}", "推論 नमस्ते שלום 🚀", ""]
+    for name in
+        ["say \"hi\"", "two\r\nlines\t\u{2028}", r#"back\slash\""#, "\u{1b}[2J\u{202e}", "推論 नमस्ते שלום 🚀", ""]
     {
         let slices = slices(&trace_of(name, &[(name, 0, 1000)]));
         assert_eq!((slices[0].name.as_str(), slices[0].track.as_str()), (name, name));
+    }
+}
+
+#[test]
+fn no_closing_quote_follows_a_backslash_since_perfetto_would_refuse_the_file() {
+    for name in [r"\", r"C:\models\", r"\\", r"\\\"] {
+        let (trace, mut json) = (trace_of(name, &[(name, 0, 1000)]), Vec::new());
+        trace.write(&mut json).unwrap();
+        assert!(!String::from_utf8(json).unwrap().contains(r#"\""#));
+        assert_eq!(names(&trace), [name]);
     }
 }
 
