@@ -1,3 +1,90 @@
-//! One decode loop that uses all six crates.
+//! One decode loop that uses all six crates, on a recording or on a live model. Start at `decode.rs`.
+#![forbid(unsafe_code)]
 
-fn main() {}
+mod alternatives;
+mod arguments;
+mod comparison;
+mod decode;
+#[cfg(feature = "live")]
+mod live;
+mod profile;
+mod quoted;
+mod random;
+mod recording;
+mod report;
+mod settings;
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use inferkit::envcfg::Env;
+use inferkit::timer::Timers;
+
+use crate::arguments::Arguments;
+use crate::decode::{Model, decode};
+use crate::profile::Profile;
+use crate::recording::Recording;
+use crate::report::note;
+use crate::settings::Settings;
+
+type Error = Box<dyn std::error::Error + Send + Sync>;
+type Result<T> = std::result::Result<T, Error>;
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads the output has seen enough, as under `head`.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+        Err(error) => {
+            note!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<()> {
+    let prompt = match Arguments::parse(std::env::args_os().skip(1))? {
+        Arguments::Help => return Ok(io::stdout().write_all(arguments::help().as_bytes())?),
+        Arguments::Run { prompt } => prompt,
+    };
+
+    let (settings, reading) = Env::process().read(|env| Settings::read(env, prompt.is_some()));
+    for warning in reading.diagnostics().iter().filter(|diagnostic| !diagnostic.is_error()) {
+        note!("warning: {warning}");
+    }
+    reading.check()?;
+
+    match prompt {
+        None => {
+            let mut recording = Recording::load()?;
+            report::introduce_recording();
+            generate(&mut recording, &settings)?;
+            report::conclude_recording(&comparison::measure(recording.rows())?, &settings);
+        }
+        #[cfg(feature = "live")]
+        Some(prompt) => generate(&mut live::Live::load(&prompt, &settings)?, &settings)?,
+        #[cfg(not(feature = "live"))]
+        Some(_) => {
+            let command = arguments::LIVE_COMMAND;
+            return Err(format!("this build has only a recording, which takes no prompt; run\n  {command}").into());
+        }
+    }
+    Ok(())
+}
+
+/// Streams the model's text to standard output, and then reports on standard error.
+fn generate(model: &mut impl Model, settings: &Settings) -> Result<()> {
+    let timers = Timers::new();
+    let mut profile = Profile::open(settings, &timers)?;
+    let mut out = io::stdout().lock();
+
+    let run = decode(model, settings, &timers, &mut profile, &mut out);
+    // A run that broke off still has its trace.
+    let captured = profile.finish();
+    // A pipe or a file gets the text and nothing else.
+    if out.is_terminal() {
+        writeln!(out)?;
+    }
+    report::run(&run?, &captured?, &timers, settings);
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! Users' text in a message.
+
+use std::fmt;
+use std::path::Path;
+
+const MAX_CHARS: usize = 64;
+
+/// In double quotes, escaped, and cut if it is long. A precision moves the cut.
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.char_indices().nth(f.precision().unwrap_or(MAX_CHARS)) {
+            None => write!(f, "{:?}", self.0),
+            Some((cut, _)) => write!(f, "{:?}", format!("{}…", &self.0[..cut])),
+        }
+    }
+}
+
+/// A path is cut later, since the name that matters comes last.
+pub(crate) fn quoted_path(path: &Path) -> String {
+    format!("{:.256}", Quoted(&path.to_string_lossy()))
+}

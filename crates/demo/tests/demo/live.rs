@@ -1,0 +1,6 @@
+//! The run with a prompt. Only `smollm2` needs the network.
+
+mod folder;
+mod hub;
+mod smollm2;
+mod tiny;
