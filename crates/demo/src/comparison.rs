@@ -7,7 +7,8 @@ use inferkit::argmax::{DType, Logits};
 
 use crate::Result;
 
-pub(crate) const PASSES: usize = 20;
+/// A debug build makes few, since its plain loop is slow and its times mean little.
+pub(crate) const PASSES: usize = if cfg!(debug_assertions) { 2 } else { 20 };
 
 /// The time that each takes for one row.
 pub(crate) struct Comparison {
