@@ -1,52 +1,57 @@
-//! Argmax.
+//! Argmax: the best of a few groups of blocks, then a search of that group alone.
 
 use crate::Error;
-use crate::peaks::{NO_PEAKS, first_reaching, highest};
-use crate::row::{BLOCK, Buffer, Row};
-use fearless_simd::dispatch;
+use crate::format::{Format, STEP, with_format};
+use crate::mask::step_bits;
+use crate::peaks::{NO_PEAKS, highest};
+use crate::row::{BLOCK, Row};
+use fearless_simd::{Simd, dispatch};
 
-/// How many groups one round chooses between.
-const GROUPS: usize = 16;
+const GROUPS: usize = 24;
 
 impl Row<'_> {
-    /// The first maximum and its value, among the entries that exist and are not in `forbidden`.
+    /// The first maximum and its logit, among the entries that exist and are not in `forbidden`.
     pub(crate) fn best(self, forbidden: &[u32]) -> Result<(usize, f32), Error> {
         let mut best: Option<(usize, f32)> = None;
-        let mut offer = |index: usize, logit: f32| {
-            if best.is_none_or(|(_, max)| logit > max) {
-                best = Some((index, logit));
+        let mut offer = |index: usize, entry: f32| {
+            if best.is_none_or(|(_, max)| entry > max) {
+                best = Some((index, entry));
             }
         };
-        self.for_each_part(forbidden, |part, first| match part.few(512 / part.dtype.width()) {
-            Some(few) => few.for_each(|index, logit| offer(first + index, logit)),
-            None => part.narrow_down().map(|found| found.into_iter().for_each(|(i, logit)| offer(first + i, logit))),
+        self.raw().for_each_part(forbidden, |part, first| {
+            if let Some(few) = part.few(512 / part.dtype.width()) {
+                return few.for_each(|index, entry| offer(first + index, entry));
+            }
+            let group = part.blocks().div_ceil(GROUPS).max(1);
+            let mut peaks = [NO_PEAKS; GROUPS];
+            let peaks = part.peaks(group, &mut peaks)?;
+            let found = dispatch!(part.level, simd => {
+                let (winner, max) = highest(simd, peaks);
+                with_format!(part.dtype, F => part.find::<_, F>(simd, winner * group * BLOCK, max)).map(|index| (index, max))
+            });
+            found.into_iter().for_each(|(index, entry)| offer(first + index, entry));
+            Ok(())
         })?;
-        best.ok_or(Error::Empty)
+        best.map(|(index, entry)| (index, self.quantization.apply(entry))).ok_or(Error::Empty)
     }
 
-    /// Finds the best of a few groups, then the best of a few groups within that one, down to a single block.
-    fn narrow_down(&self) -> Result<Option<(usize, f32)>, Error> {
-        if self.len == 0 {
-            return Ok(None);
-        }
-        let mut peaks = [NO_PEAKS; GROUPS];
-        let mut blocks = 0..self.blocks();
-        let max = loop {
-            let group = blocks.len().div_ceil(GROUPS);
-            let peaks = self.peaks(blocks.clone(), group, &mut peaks)?;
-            let (winner, max) = dispatch!(self.level, simd => highest(simd, peaks));
-            let start = blocks.start + winner * group;
-            blocks = start..(start + group).min(blocks.end);
-            if blocks.len() == 1 {
-                break max;
+    /// The first entry from `start` on that exists and equals `max`.
+    ///
+    /// This looks past the winning group only if `max` is the type's lowest value, standing for a masked entry.
+    #[inline(always)]
+    fn find<S: Simd, F: Format>(&self, simd: S, start: usize, max: f32) -> Option<usize> {
+        let steps = self.bytes[start * F::WIDTH..self.len * F::WIDTH].chunks_exact(STEP * F::WIDTH);
+        let mut at = start;
+        for step in steps {
+            let mut found = F::equal(simd, step, max);
+            if found != 0 {
+                found &= self.mask.map_or(u64::MAX, |mask| step_bits(mask, at / STEP));
+                if found != 0 {
+                    return Some(at + found.trailing_zeros() as usize);
+                }
             }
-        };
-        let start = blocks.start * BLOCK;
-        let mut buffer = Buffer::new();
-        let logits = self.block(blocks.start, &mut buffer);
-        let found = dispatch!(self.level, simd => first_reaching(simd, logits, max)).unwrap_or(0);
-        // If the maximum is the lowest value there is, it may stand for an entry that does not exist. Then all that
-        // do exist are tied, and the first of them wins.
-        Ok((start + found..self.len).find_map(|index| Some((index, self.get(index)?))))
+            at += STEP;
+        }
+        (at..self.len).find(|&index| self.get(index) == Some(max))
     }
 }

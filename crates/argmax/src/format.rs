@@ -29,6 +29,9 @@ pub(crate) trait Format {
     /// Each column's maximum, or `None` if an entry may have been NaN.
     fn finish<S: Simd>(simd: S, peaks: Self::Peaks<S>) -> Option<f32x16<S>>;
 
+    /// One bit for each of [`STEP`] entries, set where it equals `value`, which is a value of the type.
+    fn equal<S: Simd>(simd: S, bytes: &[u8], value: f32) -> u64;
+
     /// [`LANES`] entries. Every value of every type is exact in `f32`.
     fn load<S: Simd>(simd: S, bytes: &[u8]) -> f32x16<S>;
 
@@ -71,6 +74,16 @@ where
     }
 }
 
+/// One bit for each of [`STEP`] entries, set where it equals `value`.
+#[inline(always)]
+fn matching<S: Simd, V: SimdBase<S, ByteVector = u8x64<S>>>(simd: S, bytes: &[u8], value: V::Element) -> u64 {
+    let mut bits = 0;
+    for i in 0..STEP / V::LEN {
+        bits |= vector::<S, V>(simd, bytes, i).simd_eq(V::splat(simd, value)).to_bitmask() << (V::LEN * i);
+    }
+    bits
+}
+
 pub(crate) struct F32;
 
 impl Format for F32 {
@@ -101,6 +114,11 @@ impl Format for F32 {
     }
 
     #[inline(always)]
+    fn equal<S: Simd>(simd: S, bytes: &[u8], value: f32) -> u64 {
+        matching::<S, f32x16<S>>(simd, bytes, value)
+    }
+
+    #[inline(always)]
     fn load<S: Simd>(simd: S, bytes: &[u8]) -> f32x16<S> {
         vector(simd, bytes, 0)
     }
@@ -119,6 +137,18 @@ pub(crate) type BF16 = Half<0x7f80>;
 impl<const INFINITY: u16> Half<INFINITY> {
     const IS_F16: bool = INFINITY == 0x7c00;
     const NEG_INFINITY: u16 = 0x8000 | INFINITY;
+
+    /// The bits of a value of this type.
+    #[inline(always)]
+    fn narrow(value: f32) -> u16 {
+        let upper = (value.to_bits() >> 16) as u16;
+        match value.abs() {
+            _ if !Self::IS_F16 => upper,
+            f32::INFINITY => upper & 0x8000 | INFINITY,
+            small if small < 1024.0 * F16_UNIT => upper & 0x8000 | (small / F16_UNIT) as u16,
+            normal => upper & 0x8000 | ((normal.to_bits() - F16_REBIAS) >> 13) as u16,
+        }
+    }
 
     #[inline(always)]
     fn widen<S: Simd>(simd: S, halves: u16x16<S>) -> f32x16<S> {
@@ -176,6 +206,13 @@ impl<const INFINITY: u16> Format for Half<INFINITY> {
         let (max, min) = (max.split(), min.split());
         let (max, min) = (max.0.max(max.1), min.0.min(min.1));
         Some(Self::widen(simd, max.simd_lt(0).select(min, max).cast_unsigned()))
+    }
+
+    #[inline(always)]
+    fn equal<S: Simd>(simd: S, bytes: &[u8], value: f32) -> u64 {
+        let bits = Self::narrow(value);
+        let other_zero = if value == 0.0 { matching::<S, u16x32<S>>(simd, bytes, bits ^ 0x8000) } else { 0 };
+        matching::<S, u16x32<S>>(simd, bytes, bits) | other_zero
     }
 
     #[inline(always)]
@@ -268,6 +305,11 @@ impl Format for I16 {
     }
 
     #[inline(always)]
+    fn equal<S: Simd>(simd: S, bytes: &[u8], value: f32) -> u64 {
+        matching::<S, i16x32<S>>(simd, bytes, value as i16)
+    }
+
+    #[inline(always)]
     fn load<S: Simd>(simd: S, bytes: &[u8]) -> f32x16<S> {
         Self::widen(u8x32::from_slice(simd, bytes).bitcast())
     }
@@ -310,6 +352,11 @@ macro_rules! byte_format {
                 let (low, high) = max.split();
                 let (low, high) = low.max(high).split();
                 Some(Self::widen(low.max(high)))
+            }
+
+            #[inline(always)]
+            fn equal<S: Simd>(simd: S, bytes: &[u8], value: f32) -> u64 {
+                matching::<S, $wide<S>>(simd, bytes, value as $entry)
             }
 
             #[inline(always)]

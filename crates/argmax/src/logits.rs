@@ -105,7 +105,7 @@ impl<'a> Logits<'a> {
     ///
     /// [`Error::Empty`] if no entry is allowed, and [`Error::Nan`] with the index of the first NaN that is.
     pub fn argmax(self) -> Result<usize, Error> {
-        Ok(self.raw()?.best(self.forbidden)?.0)
+        Ok(self.checked()?.best(self.forbidden)?.0)
     }
 
     /// Replaces the contents of `out` with the best `k` entries, best first, or with all if there are fewer.
@@ -121,9 +121,7 @@ impl<'a> Logits<'a> {
         if k == 0 {
             return self.argmax().map(drop);
         }
-        self.raw()?.top_k(self.forbidden, k, out).inspect_err(|_| out.clear())?;
-        out.iter_mut().for_each(|scored| scored.logit = self.row.quantization.apply(scored.logit));
-        Ok(())
+        self.checked()?.top_k(self.forbidden, k, out).inspect_err(|_| out.clear())
     }
 
     /// `ln` of the sum of `exp` of the entries, so that a token's log-probability is its logit minus this.
@@ -153,12 +151,6 @@ impl<'a> Logits<'a> {
     pub(crate) fn checked(self) -> Result<Row<'a>, Error> {
         u32::try_from(self.row.len).map_err(|_| Error::TooLong { len: self.row.len })?;
         Ok(self.within_mask())
-    }
-
-    /// The row as it is stored, for ranking: dequantizing keeps the order, but its rounding could make ties.
-    #[inline]
-    fn raw(self) -> Result<Row<'a>, Error> {
-        Ok(Row { quantization: Quantization::NONE, ..self.checked()? })
     }
 }
 

@@ -19,6 +19,12 @@ impl Iterator for Ones {
     }
 }
 
+/// The bits of `mask` for the `step`th run of 64 tokens.
+#[inline(always)]
+pub(crate) fn step_bits(mask: &[u32], step: usize) -> u64 {
+    u64::from(mask[2 * step]) | u64::from(mask[2 * step + 1]) << 32
+}
+
 /// A mask that allows so few tokens that reading them one by one beats reading the row.
 #[derive(Clone, Copy)]
 pub(crate) struct Few<'a> {

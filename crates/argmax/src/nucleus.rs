@@ -10,8 +10,8 @@ use crate::weights::{Rough, Weights};
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
-/// A block whose weights are all below this is not read for the bracket.
-const NEGLIGIBLE: f64 = 1.0 / 65_536.0;
+/// For each attempt at a bracket, the weight that a block's best token needs for the block to be read.
+const NEGLIGIBLE: [f64; 3] = [1e-3, 1e-5, 1e-8];
 
 /// How much wider the bracket is made, for the rounding in its sums.
 const MARGIN: f64 = 2e-5;
@@ -35,7 +35,8 @@ pub(crate) fn nucleus(
     if search.settle_roughly(p) {
         return;
     }
-    let target = p * search.survey.weigh(weights, masses);
+    let whole_row = search.list.len() == search.survey.logits.row.len;
+    let target = p * if whole_row { search.mass } else { search.survey.weigh(weights, masses) };
     while search.mass <= target && !search.complete {
         search.widen();
     }
@@ -67,27 +68,32 @@ impl Search<'_, '_, '_> {
     /// Cuts the list and returns true, if a bracket is enough to tell where.
     fn settle_roughly(&mut self, p: f64) -> bool {
         let Some(rough) = self.weights.rough() else { return false };
-        self.widen();
-        if self.list.len() > WORTH_BRACKETING {
-            return false;
+        let (mut read, mut unread_below) = (0.0, f32::INFINITY);
+        for negligible in NEGLIGIBLE {
+            if !self.complete {
+                self.widen();
+            }
+            if self.list.len() > WORTH_BRACKETING {
+                return false;
+            }
+            // Every listed token must be in a block that has been read.
+            let band = self.weights.floor(negligible.min(self.least))..unread_below;
+            unread_below = band.start;
+            let (more, unread) = self.survey.weigh_roughly(rough, band);
+            read += more;
+            // The list's own weight is known exactly, so only the rest is in doubt.
+            let listed = dispatch!(self.list.level, simd => rough.columns(simd, self.list.logits()).reduce_sum());
+            let rest = read - f64::from(listed);
+            let low = p * (self.mass + rest / Rough::EXCESS) * (1.0 - MARGIN);
+            let high = p * (self.mass + rest + unread) * (1.0 + MARGIN);
+            if (self.mass >= high || self.complete)
+                && let Some(cut) = self.list.find_cut(Measure::Mass(self.weights), high)
+                && cut.short < low
+            {
+                self.list.keep(cut.logit, cut.ties);
+                return true;
+            }
         }
-        let negligible = self.weights.floor(NEGLIGIBLE.min(self.least));
-        let (read, skipped) = self.survey.weigh_roughly(rough, negligible);
-        // The list's own weight is known exactly, so only the rest is in doubt.
-        let listed = dispatch!(self.list.level, simd => rough.columns(simd, self.list.logits()).reduce_sum());
-        let rest = read - f64::from(listed);
-        let low = p * (self.mass + rest / Rough::EXCESS) * (1.0 - MARGIN);
-        let high = p * (self.mass + rest + skipped) * (1.0 + MARGIN);
-        while self.mass < high && !self.complete && self.list.len() <= WORTH_BRACKETING {
-            self.widen();
-        }
-        if self.list.len() > WORTH_BRACKETING {
-            return false;
-        }
-        match self.list.find_cut(Measure::Mass(self.weights), high) {
-            Some(cut) if cut.short < low => self.list.keep(cut.logit, cut.ties),
-            _ => return false,
-        }
-        true
+        false
     }
 }

@@ -5,6 +5,7 @@
 
 use crate::Error;
 use crate::format::{Format, LANES, STEP, with_format};
+use crate::mask::step_bits;
 use crate::row::{BLOCK, Buffer, Row, WORDS};
 use core::ops::Range;
 use fearless_simd::prelude::*;
@@ -19,50 +20,36 @@ pub(crate) type Peaks = [f32; LANES];
 pub(crate) const NO_PEAKS: Peaks = [f32::NEG_INFINITY; LANES];
 
 impl Row<'_> {
-    /// Cuts `blocks` into groups of `group`, writes each one's peaks to `out`, and returns the part that it wrote.
-    pub(crate) fn peaks<'o>(
-        &self,
-        blocks: Range<usize>,
-        group: usize,
-        out: &'o mut [Peaks],
-    ) -> Result<&'o mut [Peaks], Error> {
-        let out = &mut out[..blocks.len().div_ceil(group)];
-        // The short last block of a row goes the careful way.
-        let whole = blocks.start..blocks.end.min(self.len / BLOCK).max(blocks.start);
-        with_format!(self.dtype, F => match group {
-            1 => dispatch!(self.level, simd => self.scan::<_, F>(simd, whole.clone(), 1, out)),
-            _ => dispatch!(self.level, simd => self.scan::<_, F>(simd, whole.clone(), group, out)),
-        })?;
-        if whole.end < blocks.end {
-            let last = &mut out[whole.len() / group];
-            let before = if whole.len().is_multiple_of(group) { NO_PEAKS } else { *last };
-            *last = self.careful_peaks(whole.end..blocks.end, before)?;
+    /// Cuts the row into groups of `group` blocks, writes each one's peaks to `out`, and returns the part written.
+    pub(crate) fn peaks<'o>(&self, group: usize, out: &'o mut [Peaks]) -> Result<&'o mut [Peaks], Error> {
+        let out = &mut out[..self.blocks().div_ceil(group)];
+        with_format!(self.dtype, F => dispatch!(self.level, simd => self.scan::<_, F>(simd, group, out)))?;
+        // A short last block goes the careful way.
+        let whole = self.len / BLOCK;
+        if let Some(last) = out.last_mut().filter(|_| whole < self.blocks()) {
+            let before = if whole.is_multiple_of(group) { NO_PEAKS } else { *last };
+            *last = self.careful_peaks(whole..whole + 1, before)?;
         }
         Ok(out)
     }
 
     #[inline(always)]
-    fn scan<S: Simd, F: Format>(
-        &self,
-        simd: S,
-        blocks: Range<usize>,
-        group: usize,
-        out: &mut [Peaks],
-    ) -> Result<(), Error> {
-        let Self { bytes, mask, quantization, .. } = *self;
-        for (first, out) in blocks.clone().step_by(group).zip(out) {
-            let blocks = first..if group == 1 { first + 1 } else { (first + group).min(blocks.end) };
-            let bytes =
-                bytes[first * BLOCK * F::WIDTH..][..blocks.len() * BLOCK * F::WIDTH].chunks_exact(BLOCK * F::WIDTH);
+    fn scan<S: Simd, F: Format>(&self, simd: S, group: usize, out: &mut [Peaks]) -> Result<(), Error> {
+        let whole = self.len / BLOCK;
+        let mut blocks = self.bytes[..whole * BLOCK * F::WIDTH].chunks_exact(BLOCK * F::WIDTH);
+        let mut masks = self.mask.map(|mask| mask.as_chunks::<WORDS>().0.iter());
+        let quantization = self.quantization;
+        for (i, out) in out[..whole.div_ceil(group)].iter_mut().enumerate() {
             let mut peaks = F::start(simd);
-            match mask {
+            let blocks = blocks.by_ref().take(group);
+            match &mut masks {
                 None => {
-                    for block in bytes {
+                    for block in blocks {
                         absorb::<S, F>(simd, &mut peaks, block, None);
                     }
                 }
-                Some(mask) => {
-                    for (block, words) in bytes.zip(mask[first * WORDS..].as_chunks::<WORDS>().0) {
+                Some(masks) => {
+                    for (block, words) in blocks.zip(masks) {
                         if *words == [u32::MAX; WORDS] {
                             absorb::<S, F>(simd, &mut peaks, block, None);
                         } else if *words != [0; WORDS] {
@@ -74,7 +61,7 @@ impl Row<'_> {
             match F::finish(simd, peaks) {
                 Some(peaks) if F::DTYPE.is_integer() => quantization.apply(peaks).store_array(out),
                 Some(peaks) => peaks.store_array(out),
-                None => *out = self.careful_peaks(blocks, NO_PEAKS)?,
+                None => *out = self.careful_peaks(i * group..whole.min((i + 1) * group), NO_PEAKS)?,
             }
         }
         Ok(())
@@ -98,7 +85,7 @@ impl Row<'_> {
 #[inline(always)]
 fn absorb<S: Simd, F: Format>(simd: S, peaks: &mut F::Peaks<S>, block: &[u8], words: Option<&[u32; WORDS]>) {
     for step in 0..BLOCK / STEP {
-        let allowed = words.map(|words| u64::from(words[2 * step]) | u64::from(words[2 * step + 1]) << 32);
+        let allowed = words.map(|words| step_bits(words, step));
         F::absorb(simd, peaks, &block[step * STEP * F::WIDTH..][..STEP * F::WIDTH], allowed);
     }
 }

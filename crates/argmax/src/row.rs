@@ -66,6 +66,12 @@ impl<'a> Row<'a> {
         Self { bytes, len: range.len(), mask: self.mask.map(|mask| &mask[range.start / 32..]), ..self }
     }
 
+    /// The row as it is stored, for ranking: dequantizing keeps the order, but its rounding could make ties.
+    #[inline]
+    pub(crate) fn raw(self) -> Self {
+        Self { quantization: Quantization::NONE, ..self }
+    }
+
     #[inline]
     pub(crate) fn blocks(&self) -> usize {
         self.len.div_ceil(BLOCK)

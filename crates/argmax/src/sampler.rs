@@ -123,12 +123,11 @@ impl Sampler {
             self.filter(&mut list, weights);
         } else {
             let mut survey = Survey::new(Adjusted::new(row, &self.history, &mut buffer[0]), &self.history, bounds)?;
-            check_max(survey.max, || {
-                survey.collect(f32::INFINITY, &mut list);
-                list.tokens()[0] as usize
-            })?;
+            check_max(survey.max, || survey.best())?;
             weights = Weights::new(survey.max, self.temperature);
-            if self.top_k < row.len {
+            if self.top_k == 1 {
+                list.push(survey.best() as u32, survey.max);
+            } else if self.top_k < row.len {
                 // Top-p needs the weight of all k, even of those that min-p drops afterwards.
                 let floor = weights.floor(if self.top_p < 1.0 { 0.0 } else { self.min_p });
                 survey.collect_best(self.top_k, floor, &mut list);

@@ -9,11 +9,12 @@ use crate::cut::{Measure, cut};
 use crate::format::LANES;
 use crate::history::History;
 use crate::mask::Ones;
-use crate::peaks::{Peaks, columns, highest};
+use crate::peaks::{Peaks, columns, first_reaching, highest};
 use crate::row::BLOCK;
 use crate::shortlist::Shortlist;
 use crate::top_k::vectors_reaching;
 use crate::weights::{Rough, Weights};
+use core::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
@@ -27,7 +28,7 @@ pub(crate) struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub(crate) fn new(logits: Adjusted<'a>, history: &History, bounds: &'a mut [Peaks]) -> Result<Self, Error> {
         let (level, blocks) = (logits.row.level, logits.row.blocks());
-        let bounds = logits.row.peaks(0..blocks, 1, bounds)?;
+        let bounds = logits.row.peaks(1, bounds)?;
         let mut survey = Self { logits, bounds, max: f32::NEG_INFINITY };
         match history.rising() {
             Some(rising) => rising.iter().take_while(|&&block| block < blocks).for_each(|&block| survey.tighten(block)),
@@ -79,6 +80,20 @@ impl<'a> Survey<'a> {
                 }
             }
         });
+    }
+
+    /// The first token whose logit is the maximum.
+    pub(crate) fn best(&mut self) -> usize {
+        dispatch!(self.logits.row.level, simd => {
+            for first in (0..self.bounds.len()).step_by(64) {
+                for block in self.blocks_reaching(simd, first, self.max) {
+                    if let Some(at) = first_reaching(simd, self.logits.block(first + block), self.max) {
+                        return (first + block) * BLOCK + at;
+                    }
+                }
+            }
+            unreachable!("the maximum is one of the logits")
+        })
     }
 
     /// Replaces `list` with tokens that include the best `k` of those whose logit is at least `floor`.
@@ -136,24 +151,25 @@ impl<'a> Survey<'a> {
         total
     }
 
-    /// The rough weight of the blocks that reach `floor`, and an upper bound on the weight of the others.
-    pub(crate) fn weigh_roughly(&mut self, rough: Rough, floor: f32) -> (f64, f64) {
-        let (mut read, mut skipped) = (0.0, 0.0);
+    /// The rough weight of the blocks whose highest bound is in `band`, and an upper bound on the weight of lower ones.
+    pub(crate) fn weigh_roughly(&mut self, rough: Rough, band: Range<f32>) -> (f64, f64) {
+        let (mut read, mut lower) = (0.0, 0.0);
         dispatch!(self.logits.row.level, simd => {
             for first in (0..self.bounds.len()).step_by(64) {
-                let reaching = self.blocks_reaching(simd, first, floor);
-                let others = !reaching.0 & (u64::MAX >> (first + 64).saturating_sub(self.bounds.len()));
+                let all = u64::MAX >> (first + 64).saturating_sub(self.bounds.len());
+                let reaching = self.blocks_reaching(simd, first, band.start).0;
+                let above = if band.end.is_finite() { self.blocks_reaching(simd, first, band.end).0 } else { 0 };
                 let mut sums = [f32x16::splat(simd, 0.0); 2];
-                for block in reaching {
+                for block in Ones(reaching & !above) {
                     sums[0] += rough.columns(simd, self.logits.block(first + block));
                 }
-                for block in Ones(others) {
+                for block in Ones(all & !reaching) {
                     sums[1] += rough.of(f32x16::load_array(simd, self.bounds[first + block]));
                 }
                 read += f64::from(sums[0].reduce_sum());
-                skipped += f64::from(sums[1].reduce_sum());
+                lower += f64::from(sums[1].reduce_sum());
             }
         });
-        (read, skipped * (BLOCK / LANES) as f64)
+        (read, lower * (BLOCK / LANES) as f64)
     }
 }

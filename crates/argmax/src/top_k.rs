@@ -66,7 +66,7 @@ impl Leaders<'_> {
     fn scan(&mut self, row: Row<'_>, first: usize) -> Result<(), Error> {
         let group = row.blocks().div_ceil(GROUPS).max(1);
         let mut peaks = [NO_PEAKS; GROUPS];
-        let peaks = row.peaks(0..row.blocks(), group, &mut peaks)?;
+        let peaks = row.peaks(group, &mut peaks)?;
         // Each peak is another entry, so k entries reach the k-th highest.
         let mut work = [0.0; 2 * (GROUPS + 2) * LANES];
         if let Some(cut) = cut(row.level, peaks.as_flattened(), Measure::Count, self.k as f64, &mut work)
@@ -120,12 +120,13 @@ impl Row<'_> {
         let limit = k.saturating_mul(4).max(128).min(self.len);
         out.reserve(limit);
         let mut leaders = Leaders { out, k, limit, floor: f32::NEG_INFINITY };
-        self.for_each_part(forbidden, |part, first| match part.few(256 / part.dtype.width()) {
+        self.raw().for_each_part(forbidden, |part, first| match part.few(256 / part.dtype.width()) {
             Some(few) => few.for_each(|index, logit| leaders.offer(first + index, logit)),
             None => leaders.scan(part, first),
         })?;
         leaders.shed();
         out.sort_unstable_by_key(Scored::rank);
+        out.iter_mut().for_each(|scored| scored.logit = self.quantization.apply(scored.logit));
         if out.is_empty() { Err(Error::Empty) } else { Ok(()) }
     }
 }

@@ -33,16 +33,38 @@ impl Weights {
     /// The weights of logits that are at most `max`.
     #[inline(always)]
     pub(crate) fn of<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
+        self.of_each([logits])[0]
+    }
+
+    /// As [`Self::of`], a step at a time across several vectors. Taken one after another, their long chains of
+    /// dependent instructions fill the CPU's queues and leave its units half idle.
+    #[inline(always)]
+    fn of_each<S: Simd, const N: usize>(self, mut x: [f32x16<S>; N]) -> [f32x16<S>; N] {
         // Adding this rounds to a whole number, and leaves that number plus 126 in the low bits.
         const ROUND: f32 = (3 << 22) as f32 + 126.0;
-        let power = ((logits - self.max) * self.scale).max(-126.0);
-        let rounded = power + ROUND;
-        let x = power - (rounded - ROUND);
         // 2^(x + 1) on -0.5..=0.5, fitted for the least relative error (9e-8) that leaves it exact at 0. Being above 1,
         // it never makes a subnormal product, which some CPUs are slow at and others flush to zero.
-        let twice =
-            ((((x * 0.002_652_945_5 + 0.019_343_026) * x + 0.111_014_67) * x + 0.480_444_85) * x + 1.386_294) * x + 2.0;
-        twice * (rounded.bitcast::<u32x16<S>>() << 23).bitcast::<f32x16<S>>()
+        const TWICE: [f32; 6] = [2.0, 1.386_294, 0.480_444_85, 0.111_014_67, 0.019_343_026, 0.002_652_945_5];
+        let (mut rounded, mut y) = (x, x);
+        for i in 0..N {
+            x[i] = ((x[i] - self.max) * self.scale).max(-126.0);
+        }
+        for i in 0..N {
+            rounded[i] = x[i] + ROUND;
+            x[i] -= rounded[i] - ROUND;
+        }
+        for i in 0..N {
+            y[i] = x[i] * TWICE[5] + TWICE[4];
+        }
+        for term in [TWICE[3], TWICE[2], TWICE[1], TWICE[0]] {
+            for i in 0..N {
+                y[i] = y[i] * x[i] + term;
+            }
+        }
+        for i in 0..N {
+            y[i] *= (rounded[i].bitcast::<u32x16<S>>() << 23).bitcast::<f32x16<S>>();
+        }
+        y
     }
 
     /// The total weight of `logits`, which are whole vectors: in `f32` down a block's columns, and in `f64` from there.
@@ -50,14 +72,35 @@ impl Weights {
     pub(crate) fn total<S: Simd>(self, simd: S, logits: &[f32]) -> f64 {
         let mut total = f64x8::splat(simd, 0.0);
         for block in logits.chunks(BLOCK) {
-            let mut columns = f32x16::splat(simd, 0.0);
-            for vector in block.as_chunks::<LANES>().0 {
-                columns += self.of(f32x16::load_array_ref(simd, vector));
-            }
+            // As many at once as the registers hold. The order of the additions is the same.
+            let columns = match S::f32s::LEN {
+                16 => self.columns::<S, 8>(simd, block),
+                8 => self.columns::<S, 2>(simd, block),
+                _ => self.columns::<S, 1>(simd, block),
+            };
             let (low, high) = columns.widen();
             total += low + high;
         }
         total.reduce_sum()
+    }
+
+    #[inline(always)]
+    fn columns<S: Simd, const N: usize>(self, simd: S, logits: &[f32]) -> f32x16<S> {
+        let mut sum = f32x16::splat(simd, 0.0);
+        let (batches, rest) = logits.as_chunks::<LANES>().0.as_chunks::<N>();
+        for batch in batches {
+            let mut vectors = [sum; N];
+            for i in 0..N {
+                vectors[i] = f32x16::load_array(simd, batch[i]);
+            }
+            for weights in self.of_each(vectors) {
+                sum += weights;
+            }
+        }
+        for vector in rest {
+            sum += self.of(f32x16::load_array_ref(simd, vector));
+        }
+        sum
     }
 
     /// Writes the weights of `logits`, which are whole vectors, to `out`, and returns their total, all in `f64`.

@@ -4,7 +4,7 @@ use super::cases::{Case, DTYPES, awkward, encode, levels, shaped};
 use crate::cut::{Measure, cut};
 use crate::format::LANES;
 use crate::peaks::NO_PEAKS;
-use crate::row::{BLOCK, Buffer, Quantization, Row};
+use crate::row::{BLOCK, Buffer, Row};
 use crate::weights::{Rough, Weights, ln};
 use crate::{DType, Logits};
 use fastrand::Rng;
@@ -107,7 +107,7 @@ fn peaks_are_the_maxima_of_the_columns_or_the_lowest_value() {
         let values = if rng.bool() { shaped(&mut rng, len) } else { awkward(&mut rng, len) };
         let case = Case::random(&mut rng, dtype, &values);
         for level in levels() {
-            let row = Row { quantization: Quantization::NONE, ..case.logits(level).checked().unwrap() };
+            let row = case.logits(level).checked().unwrap().raw();
             let mut want = vec![NO_PEAKS; row.blocks().div_ceil(group)];
             for (index, logit) in (0..row.len).filter_map(|index| Some((index, row.get(index)?))) {
                 let peak = &mut want[index / BLOCK / group][index % LANES];
@@ -115,7 +115,7 @@ fn peaks_are_the_maxima_of_the_columns_or_the_lowest_value() {
             }
             let lowest = encode(dtype, f32::NEG_INFINITY, &mut Vec::new());
             let mut found = [NO_PEAKS; 20];
-            let found = row.peaks(0..row.blocks(), group, &mut found).unwrap();
+            let found = row.peaks(group, &mut found).unwrap();
             for (&found, &want) in found.as_flattened().iter().zip(want.as_flattened()) {
                 assert!(found == want || found == want.max(lowest), "{found} is not {want} for {dtype} on {level:?}");
             }

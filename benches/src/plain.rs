@@ -1,0 +1,58 @@
+//! The code that a runtime writes for itself, and the speed that memory allows.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+use std::cmp::Ordering;
+
+/// The first maximum, by the obvious loop.
+pub fn argmax<T: PartialOrd + Copy>(row: &[T]) -> usize {
+    let mut best = (0, row[0]);
+    for (index, &entry) in row.iter().enumerate() {
+        if entry > best.1 {
+            best = (index, entry);
+        }
+    }
+    best.0
+}
+
+/// Loads every whole vector of `bytes` and does as little as it can with each.
+pub fn read(bytes: &[u8]) -> u8 {
+    dispatch!(Level::new(), simd => {
+        let mut any = [u8x64::splat(simd, 0); 4];
+        for four in bytes.as_chunks::<64>().0.as_chunks::<4>().0 {
+            for (any, vector) in any.iter_mut().zip(four) {
+                *any |= u8x64::load_array_ref(simd, vector);
+            }
+        }
+        ((any[0] | any[1]) | (any[2] | any[3])).reduce_max()
+    })
+}
+
+fn best_first(a: &(u32, f32), b: &(u32, f32)) -> Ordering {
+    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
+}
+
+fn fill(row: &[f32], pairs: &mut Vec<(u32, f32)>) {
+    pairs.clear();
+    pairs.extend(row.iter().enumerate().map(|(token, &logit)| (token as u32, logit)));
+}
+
+/// Leaves the best `k` tokens and their logits in `pairs`, best first, by `select_nth_unstable`.
+pub fn select(row: &[f32], k: usize, pairs: &mut Vec<(u32, f32)>) {
+    fill(row, pairs);
+    pairs.select_nth_unstable_by(k - 1, best_first);
+    pairs.truncate(k);
+    pairs.sort_unstable_by(best_first);
+}
+
+/// Leaves every token and its logit in `pairs`, best first.
+pub fn sort(row: &[f32], pairs: &mut Vec<(u32, f32)>) {
+    fill(row, pairs);
+    pairs.sort_unstable_by(best_first);
+}
+
+/// Log-sum-exp with the standard library's `exp`.
+pub fn log_sum_exp(row: &[f32]) -> f32 {
+    let max = row.iter().copied().fold(f32::MIN, f32::max);
+    max + row.iter().map(|logit| f64::from((logit - max).exp())).sum::<f64>().ln() as f32
+}
