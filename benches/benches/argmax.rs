@@ -4,10 +4,11 @@ use argminmax::ArgMinMax;
 use criterion::{Criterion, criterion_group, criterion_main};
 use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
-use inferkit::argmax::{Logits, argmax};
+use inferkit::argmax::{Logits, argmax, simd_level};
 use inferkit_benches::plain;
 use inferkit_benches::rows::{self, Entry, LARGE, VOCAB};
 use inferkit_benches::timing::{Comparison, thousands};
+use std::path::PathBuf;
 
 fn one_type<T: Entry>(criterion: &mut Criterion, rows: &[Vec<f32>], bytes: fn(&[T]) -> &[u8])
 where
@@ -58,5 +59,13 @@ fn log_probabilities(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, every_type, log_probabilities);
+/// For `cargo xtask bench`, which says where the results go.
+fn note_instruction_set(_: &mut Criterion) {
+    if let Some(home) = std::env::var_os("CRITERION_HOME").map(PathBuf::from) {
+        std::fs::create_dir_all(&home).unwrap();
+        std::fs::write(home.join("instruction-set"), simd_level()).unwrap();
+    }
+}
+
+criterion_group!(benches, note_instruction_set, every_type, log_probabilities);
 criterion_main!(benches);

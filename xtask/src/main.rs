@@ -1,5 +1,6 @@
 //! The workspace's automation. Run `cargo xtask` for the list of tasks.
 
+mod bench;
 mod command;
 mod cross;
 mod lint;
@@ -26,6 +27,8 @@ usage: cargo xtask <task>
       msrv, neon, avx2, sse4, wasm, windows, macos, no-std.
   outside
       Runs the READMEs' examples in new crates, from the packages and from a git URL.
+  bench
+      Runs the benchmarks, and rewrites the tables in docs/performance.md and the chart.
   release <major|minor|patch|X.Y.Z> [--dry-run] [--publish]
       Checks everything, sets the version, dates the changelog, commits and tags.
       --publish then uploads the crates. Run it again to finish an upload that broke off.";
@@ -52,6 +55,7 @@ fn run(args: &[&str]) -> Result<()> {
         ["lint", "--all"] => lint::run(&workspace, true),
         ["cross", args @ ..] => cross::run(&workspace, args),
         ["outside"] => outside::run(&workspace),
+        ["bench"] => bench::run(&workspace),
         ["release", args @ ..] => release::run(&workspace, args),
         _ => bail!("{:?} is not a task\n\n{USAGE}", args.join(" ")),
     }
