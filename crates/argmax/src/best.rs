@@ -2,9 +2,10 @@
 
 use crate::Error;
 use crate::format::{Format, STEP, with_format};
-use crate::mask::step_bits;
-use crate::peaks::{NO_PEAKS, highest};
+use crate::mask::joined;
+use crate::peaks::NO_PEAKS;
 use crate::row::{BLOCK, Row};
+use crate::search::highest;
 use fearless_simd::{Simd, dispatch};
 
 const GROUPS: usize = 24;
@@ -45,7 +46,7 @@ impl Row<'_> {
         for step in steps {
             let mut found = F::equal(simd, step, max);
             if found != 0 {
-                found &= self.mask.map_or(u64::MAX, |mask| step_bits(mask, at / STEP));
+                found &= self.mask.map_or(u64::MAX, |mask| joined(mask.as_chunks().0[at / STEP]));
                 if found != 0 {
                     return Some(at + found.trailing_zeros() as usize);
                 }

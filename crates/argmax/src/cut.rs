@@ -103,11 +103,19 @@ fn partition<S: Simd>(simd: S, list: &mut [f32], spare: &mut [f32], len: usize, 
         let logits = S::f32s::from_slice(simd, &list[at..at + width]);
         let higher = logits.simd_gt(pivot);
         let lower = logits.simd_lt(pivot) & logits.simd_gt(f32::NEG_INFINITY);
-        logits.compress(higher).store_slice(&mut list[above..above + width]);
-        logits.compress(lower).store_slice(&mut spare[below..below + width]);
-        above += higher.to_bitmask().count_ones() as usize;
+        above = append(list, above, logits, higher);
+        below = append(spare, below, logits, lower);
         ties += logits.simd_eq(pivot).to_bitmask().count_ones() as usize;
-        below += lower.to_bitmask().count_ones() as usize;
     }
     (above, ties, below)
+}
+
+/// Writes the chosen lanes to `list` from `len` on, and returns its new length. It needs room for a whole vector.
+#[inline(always)]
+fn append<S: Simd, V: SimdBase<S>>(list: &mut [V::Element], len: usize, lanes: V, chosen: V::Mask) -> usize {
+    let count = chosen.to_bitmask().count_ones() as usize;
+    if count > 0 {
+        lanes.compress(chosen).store_slice(&mut list[len..len + V::LEN]);
+    }
+    len + count
 }

@@ -2,11 +2,12 @@
 
 use crate::row::BLOCK;
 use crate::sampling::Penalties;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy, Debug)]
-struct Entry {
-    token: u32,
+pub(crate) struct Entry {
+    pub(crate) token: u32,
     generated: u32,
     in_prompt: bool,
     bias: f32,
@@ -23,7 +24,7 @@ impl Entry {
 
     /// A finite logit stays finite, however large the settings, unless its bias is `-inf`.
     #[inline(always)]
-    fn apply(&self, logit: f32) -> f32 {
+    pub(crate) fn apply(&self, logit: f32) -> f32 {
         let biased = logit + self.bias;
         let adjusted = if biased > 0.0 { biased / self.factor } else { biased * self.factor } - self.deduction;
         if adjusted.is_finite() {
@@ -38,18 +39,18 @@ impl Entry {
     }
 }
 
-/// Up to this many entries, shifting them all to insert one is cheap.
-const SHORT: usize = 4096;
+/// The blocks that have a place in a table: a million tokens. A stray token id cannot make it any larger.
+const NEAR: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub(crate) struct History {
     penalties: Penalties,
-    /// Two lists, each sorted by token, with no token in both. Once the first is long, new tokens gather in the second
-    /// and join it in bulk, so that a long prompt does not take quadratic time.
-    lists: [Vec<Entry>; 2],
+    /// Each block's entries, by token.
+    near: Vec<Vec<Entry>>,
+    far: BTreeMap<usize, Vec<Entry>>,
     /// Oldest first.
     generated: Vec<u32>,
-    /// The blocks with a positive bias.
+    /// The blocks with a positive bias, in order.
     boosted: Vec<usize>,
 }
 
@@ -59,18 +60,16 @@ fn saturate(x: f64) -> f32 {
 
 impl History {
     pub(crate) fn new(penalties: Penalties, mut biases: Vec<(u32, f32)>) -> Self {
+        let mut history =
+            Self { penalties, near: Vec::new(), far: BTreeMap::new(), generated: Vec::new(), boosted: Vec::new() };
         biases.sort_by_key(|&(token, _)| token);
-        let entries: Vec<Entry> = biases
-            .chunk_by(|a, b| a.0 == b.0)
-            .map(|same| {
-                let sum: f64 = same.iter().map(|&(_, bias)| f64::from(bias)).sum();
-                Entry { bias: if sum.is_finite() { saturate(sum) } else { f32::NEG_INFINITY }, ..Entry::new(same[0].0) }
-            })
-            .collect();
-        let mut boosted: Vec<usize> =
-            entries.iter().filter(|e| e.bias > 0.0).map(|e| e.token as usize / BLOCK).collect();
-        boosted.dedup();
-        Self { penalties, lists: [entries, Vec::new()], generated: Vec::new(), boosted }
+        for same in biases.chunk_by(|a, b| a.0 == b.0) {
+            let (token, sum) = (same[0].0, same.iter().map(|&(_, bias)| f64::from(bias)).sum::<f64>());
+            history.entry(token).bias = if sum.is_finite() { saturate(sum) } else { f32::NEG_INFINITY };
+            history.boosted.extend((sum > 0.0).then_some(token as usize / BLOCK));
+        }
+        history.boosted.dedup();
+        history
     }
 
     pub(crate) fn observe_prompt(&mut self, token: u32) {
@@ -105,21 +104,22 @@ impl History {
     }
 
     fn entry(&mut self, token: u32) -> &mut Entry {
-        let [main, recent] = &mut self.lists;
-        if recent.len() > 8 * main.len().isqrt() {
-            main.append(recent);
-            main.sort_by_key(|entry| entry.token);
-        }
-        let list = if main.len() < SHORT || find(main, token).is_ok() { main } else { recent };
-        let at = find(list, token).unwrap_or_else(|at| {
-            list.insert(at, Entry::new(token));
+        let entries = match token as usize / BLOCK {
+            block @ ..NEAR => {
+                self.near.resize_with(self.near.len().max(block + 1), Vec::new);
+                &mut self.near[block]
+            }
+            block => self.far.entry(block).or_default(),
+        };
+        let at = entries.binary_search_by_key(&token, |entry| entry.token).unwrap_or_else(|at| {
+            entries.insert(at, Entry::new(token));
             at
         });
-        &mut list[at]
+        &mut entries[at]
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.lists[0].is_empty()
+        self.near.is_empty() && self.far.is_empty()
     }
 
     /// The blocks in which a logit may go up, or `None` if that can happen anywhere.
@@ -128,52 +128,15 @@ impl History {
         (repetition >= 1.0 && frequency >= 0.0 && presence >= 0.0).then_some(&self.boosted)
     }
 
+    #[inline(always)]
+    pub(crate) fn entries(&self, block: usize) -> &[Entry] {
+        if block < NEAR { self.near.get(block) } else { self.far.get(&block) }.map_or(&[], Vec::as_slice)
+    }
+
     /// One logit, adjusted.
     #[inline]
     pub(crate) fn adjust(&self, token: u32, logit: f32) -> f32 {
-        self.lists.iter().find_map(|list| Some(list[find(list, token).ok()?].apply(logit))).unwrap_or(logit)
-    }
-
-    pub(crate) fn cursor(&self) -> Cursor<'_> {
-        Cursor { history: self, next: [0; 2] }
-    }
-}
-
-#[inline]
-fn find(list: &[Entry], token: u32) -> Result<usize, usize> {
-    list.binary_search_by_key(&token, |entry| entry.token)
-}
-
-/// A place in a history, so that going through the blocks in order needs no search.
-pub(crate) struct Cursor<'h> {
-    history: &'h History,
-    next: [usize; 2],
-}
-
-impl Cursor<'_> {
-    /// Moves to `block`, and says whether it has any entry.
-    #[inline]
-    pub(crate) fn seek(&mut self, block: usize) -> bool {
-        let before = |entry: &Entry| (entry.token as usize) < block * BLOCK;
-        let mut any = false;
-        for (list, next) in self.history.lists.iter().zip(&mut self.next) {
-            if list.get(*next).is_some_and(before) || list[..*next].last().is_some_and(|entry| !before(entry)) {
-                *next = list.partition_point(before);
-            }
-            any |= list.get(*next).is_some_and(|entry| entry.token as usize / BLOCK == block);
-        }
-        any
-    }
-
-    /// Adjusts the logits of the block that was sought, and moves past it.
-    #[inline]
-    pub(crate) fn adjust(&mut self, block: usize, logits: &mut [f32]) {
-        for (list, next) in self.history.lists.iter().zip(&mut self.next) {
-            for entry in &list[*next..] {
-                let Some(logit) = logits.get_mut(entry.token as usize - block * BLOCK) else { break };
-                *logit = entry.apply(*logit);
-                *next += 1;
-            }
-        }
+        let entries = self.entries(token as usize / BLOCK);
+        entries.binary_search_by_key(&token, |entry| entry.token).map_or(logit, |at| entries[at].apply(logit))
     }
 }

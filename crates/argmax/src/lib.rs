@@ -20,6 +20,7 @@ mod best;
 mod cut;
 mod log_sum_exp;
 mod peaks;
+mod search;
 mod top_k;
 mod weights;
 

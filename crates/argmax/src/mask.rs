@@ -1,9 +1,10 @@
 //! Grammar masks and lists of forbidden tokens.
 
 use crate::Error;
-use crate::row::Row;
+use crate::format::LANES;
+use crate::row::{Row, WORDS};
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u32x16};
+use fearless_simd::{dispatch, f32x16, mask16x32, mask32x16, u16x16, u16x32, u32x16};
 
 /// The positions of the bits that are set, lowest first.
 pub(crate) struct Ones(pub(crate) u64);
@@ -19,10 +20,42 @@ impl Iterator for Ones {
     }
 }
 
-/// The bits of `mask` for the `step`th run of 64 tokens.
+/// One block's part of a mask.
+pub(crate) type BlockMask = [u32; WORDS];
+
+/// The `index`th vector under `mask`, with `-inf` for each logit that is not allowed.
 #[inline(always)]
-pub(crate) fn step_bits(mask: &[u32], step: usize) -> u64 {
-    u64::from(mask[2 * step]) | u64::from(mask[2 * step + 1]) << 32
+pub(crate) fn masked<S: Simd, const N: usize>(logits: f32x16<S>, mask: Option<&[u32; N]>, index: usize) -> f32x16<S> {
+    let Some(mask) = mask else { return logits };
+    let (simd, word, shift) = (logits.token(), mask[index / 2 % N], index % 2 * LANES);
+    let lowest = f32x16::splat(simd, f32::NEG_INFINITY);
+    if S::f32s::LEN == LANES {
+        return mask32x16::from_bitmask(simd, (word >> shift).into()).select(logits, lowest);
+    }
+    // Without mask registers it is quicker to spread a word once, and test other bits of it for each vector.
+    let bits = u32x16::from_fn(simd, |lane| 1 << (shift + lane));
+    (u32x16::splat(simd, word) & bits).simd_eq(0).select(lowest, logits)
+}
+
+/// As [`masked`], for 16-bit entries, with `lowest` in the place of `-inf`.
+#[inline(always)]
+pub(crate) fn masked_16<S: Simd>(entries: u16x32<S>, mask: Option<&[u32; 2]>, index: usize, lowest: u16) -> u16x32<S> {
+    let Some(mask) = mask else { return entries };
+    let (simd, lowest) = (entries.token(), u16x32::splat(entries.token(), lowest));
+    if S::f32s::LEN == LANES {
+        return mask16x32::from_bitmask(simd, mask[index].into()).select(entries, lowest);
+    }
+    // Each half of the word is spread straight from memory.
+    let halves: &[u16; 2] = bytemuck::cast_ref(&mask[index]);
+    let low = usize::from(cfg!(target_endian = "big"));
+    let spread = u16x16::splat(simd, halves[low]).combine(u16x16::splat(simd, halves[1 - low]));
+    (spread & u16x32::from_fn(simd, |lane| 1 << (lane % 16))).simd_eq(0).select(lowest, entries)
+}
+
+/// Two neighbouring words of a mask as one.
+#[inline(always)]
+pub(crate) fn joined([low, high]: [u32; 2]) -> u64 {
+    u64::from(low) | u64::from(high) << 32
 }
 
 /// A mask that allows so few tokens that reading them one by one beats reading the row.

@@ -82,7 +82,7 @@ impl Search<'_, '_, '_> {
             let (more, unread) = self.survey.weigh_roughly(rough, band);
             read += more;
             // The list's own weight is known exactly, so only the rest is in doubt.
-            let listed = dispatch!(self.list.level, simd => rough.columns(simd, self.list.logits()).reduce_sum());
+            let listed = dispatch!(self.list.level, simd => rough.columns(simd, self.list.logits(), None).reduce_sum());
             let rest = read - f64::from(listed);
             let low = p * (self.mass + rest / Rough::EXCESS) * (1.0 - MARGIN);
             let high = p * (self.mass + rest + unread) * (1.0 + MARGIN);

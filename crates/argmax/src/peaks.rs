@@ -5,11 +5,12 @@
 
 use crate::Error;
 use crate::format::{Format, LANES, STEP, with_format};
-use crate::mask::step_bits;
+use crate::mask::BlockMask;
 use crate::row::{BLOCK, Buffer, Row, WORDS};
+use crate::search::{columns, first_nan};
 use core::ops::Range;
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
 
 /// The maximum of each column.
 ///
@@ -83,55 +84,9 @@ impl Row<'_> {
 }
 
 #[inline(always)]
-fn absorb<S: Simd, F: Format>(simd: S, peaks: &mut F::Peaks<S>, block: &[u8], words: Option<&[u32; WORDS]>) {
+fn absorb<S: Simd, F: Format>(simd: S, peaks: &mut F::Peaks<S>, block: &[u8], words: Option<&BlockMask>) {
     for step in 0..BLOCK / STEP {
-        let allowed = words.map(|words| step_bits(words, step));
+        let allowed = words.map(|words| &words.as_chunks().0[step]);
         F::absorb(simd, peaks, &block[step * STEP * F::WIDTH..][..STEP * F::WIDTH], allowed);
     }
-}
-
-#[inline(always)]
-fn first_nan<S: Simd>(simd: S, logits: &[f32]) -> Option<usize> {
-    for (i, vector) in logits.as_chunks::<LANES>().0.iter().enumerate() {
-        let nan = f32x16::load_array_ref(simd, vector).is_nan();
-        if nan.any_true() {
-            return Some(i * LANES + nan.to_bitmask().trailing_zeros() as usize);
-        }
-    }
-    None
-}
-
-/// The maximum of each column of `logits`, which are whole vectors with no NaN.
-#[inline(always)]
-pub(crate) fn columns<S: Simd>(simd: S, logits: &[f32]) -> f32x16<S> {
-    let mut max = [f32x16::load_array(simd, NO_PEAKS); 4];
-    let (fours, rest) = logits.as_chunks::<LANES>().0.as_chunks::<4>();
-    for four in fours {
-        for i in 0..4 {
-            max[i] = max[i].max(four[i]);
-        }
-    }
-    for vector in rest {
-        max[0] = max[0].max(*vector);
-    }
-    max[0].max(max[1]).max(max[2].max(max[3]))
-}
-
-/// The first of `logits`, which are whole vectors, that is at least `floor`.
-#[inline(always)]
-pub(crate) fn first_reaching<S: Simd>(simd: S, logits: &[f32], floor: f32) -> Option<usize> {
-    for (i, vector) in logits.as_chunks::<LANES>().0.iter().enumerate() {
-        let reached = f32x16::load_array_ref(simd, vector).simd_ge(floor);
-        if reached.any_true() {
-            return Some(i * LANES + reached.to_bitmask().trailing_zeros() as usize);
-        }
-    }
-    None
-}
-
-/// The first of `peaks` that holds their maximum, and that maximum.
-#[inline(always)]
-pub(crate) fn highest<S: Simd>(simd: S, peaks: &[Peaks]) -> (usize, f32) {
-    let max = columns(simd, peaks.as_flattened()).reduce_max();
-    (first_reaching(simd, peaks.as_flattened(), max).unwrap_or(0) / LANES, max)
 }

@@ -2,9 +2,10 @@
 
 use crate::DType;
 use crate::format::{Format, LANES, with_format};
+use crate::mask::{BlockMask, masked};
 use core::ops::Range;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16, mask32x16};
+use fearless_simd::{Level, dispatch, f32x16};
 
 /// The entries in a block, which is the unit that is skipped or read.
 pub(crate) const BLOCK: usize = 256;
@@ -91,14 +92,17 @@ impl<'a> Row<'a> {
         self.quantization.apply(entry)
     }
 
-    /// A block's logits, with `-inf` for those that do not exist, in whole vectors. Plain `f32` is not copied.
-    #[inline]
+    /// A block's logits, with `-inf` for those that do not exist, in whole vectors.
+    #[inline(always)]
     pub(crate) fn block<'b>(&'b self, block: usize, buffer: &'b mut Buffer) -> &'b [f32] {
-        let plain = self.dtype == DType::F32 && self.mask.is_none() && !self.skip_nan && block < self.len / BLOCK;
-        if plain && let Ok(logits) = bytemuck::try_cast_slice(&self.bytes[block * BLOCK * 4..][..BLOCK * 4]) {
-            return logits;
-        }
-        self.decode(block, buffer)
+        self.stored(block).filter(|_| self.mask.is_none()).unwrap_or_else(|| self.decode(block, buffer))
+    }
+
+    /// A whole block where it lies in the row, if it needs nothing done to it but masking.
+    #[inline(always)]
+    pub(crate) fn stored(&self, block: usize) -> Option<&'a [f32]> {
+        let plain = self.dtype == DType::F32 && !self.skip_nan && block < self.len / BLOCK;
+        if plain { bytemuck::try_cast_slice(&self.bytes[block * BLOCK * 4..][..BLOCK * 4]).ok() } else { None }
     }
 
     /// As [`Self::block`], but always in `buffer`.
@@ -110,20 +114,21 @@ impl<'a> Row<'a> {
     #[inline(always)]
     fn decode_as<S: Simd, F: Format>(&self, simd: S, block: usize, buffer: &mut Buffer) {
         let start = block * BLOCK;
-        let len = (self.len - start).min(BLOCK);
-        let bytes = &self.bytes[start * F::WIDTH..][..len * F::WIDTH];
-        let words = self.mask.map(|mask| &mask[start / 32..]);
-        if len == BLOCK {
-            // Spelt out, so that the compiler makes one loop with no test in it for each.
-            match words {
-                Some(words) => self.convert::<S, F>(simd, bytes, Some(&words[..WORDS]), &mut buffer.0),
-                None => self.convert::<S, F>(simd, bytes, None, &mut buffer.0),
-            }
-        } else {
-            let whole = len / LANES * LANES;
-            self.convert::<S, F>(simd, bytes, words, &mut buffer.0[..whole]);
-            for i in whole..len.next_multiple_of(LANES) {
-                buffer.0[i] = self.get(start + i).unwrap_or(f32::NEG_INFINITY);
+        let bytes = &self.bytes[start * F::WIDTH..self.len * F::WIDTH];
+        // Spelt out, so that each case gets a loop with no test in it.
+        match (bytes.get(..BLOCK * F::WIDTH), self.mask) {
+            (Some(bytes), None) => self.convert::<S, F>(simd, bytes, None, buffer),
+            (Some(bytes), Some(mask)) => self.convert::<S, F>(simd, bytes, Some(&mask.as_chunks().0[block]), buffer),
+            (None, mask) => {
+                let len = self.len - start;
+                let mut words = [0; WORDS];
+                for (i, word) in words[..len.div_ceil(32)].iter_mut().enumerate() {
+                    *word = mask.map_or(u32::MAX, |mask| mask[block * WORDS + i]);
+                }
+                self.convert::<S, F>(simd, bytes, Some(&words), buffer);
+                for i in len / LANES * LANES..len.next_multiple_of(LANES) {
+                    buffer.0[i] = self.get(start + i).unwrap_or(f32::NEG_INFINITY);
+                }
             }
         }
         if self.skip_nan {
@@ -134,19 +139,16 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Converts the whole vectors in `bytes`.
     #[inline(always)]
-    fn convert<S: Simd, F: Format>(&self, simd: S, bytes: &[u8], words: Option<&[u32]>, out: &mut [f32]) {
+    fn convert<S: Simd, F: Format>(&self, simd: S, bytes: &[u8], mask: Option<&BlockMask>, buffer: &mut Buffer) {
         let quantization = self.quantization;
-        for (i, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        for i in 0..(bytes.len() / (LANES * F::WIDTH)).min(BLOCK / LANES) {
             let mut logits = F::load(simd, &bytes[i * LANES * F::WIDTH..][..LANES * F::WIDTH]);
             if F::DTYPE.is_integer() {
                 logits = quantization.apply(logits);
             }
-            if let Some(words) = words {
-                let allowed = mask32x16::from_bitmask(simd, u64::from(words[i / 2] >> (i % 2 * LANES)));
-                logits = allowed.select(logits, f32x16::splat(simd, f32::NEG_INFINITY));
-            }
-            logits.store_array(out);
+            masked(logits, mask, i).store_slice(&mut buffer.0[i * LANES..][..LANES]);
         }
     }
 }

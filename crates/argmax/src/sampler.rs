@@ -106,12 +106,14 @@ impl Sampler {
         memory: &mut Memory,
         finish: impl FnOnce(Weighed<'_>) -> T,
     ) -> Result<T, Error> {
-        let Memory { words, bounds, masses, tokens, logits, work, buffer } = memory;
+        let Memory { words, bounds, masses, tokens, logits, work, buffers } = memory;
         let row = if forbidden.is_empty() { row } else { row.without(forbidden, 0, words) };
         let level = row.level;
         let mut list = Shortlist::new(level, tokens, logits, work);
         let weights;
-        if let Some(few) = row.few(64) {
+        // Reading tokens one by one pays for more of them where the other way weighs most of the row.
+        let weighs_row = self.top_k >= row.len && (self.top_p < 1.0 || self.min_p == 0.0);
+        if let Some(few) = row.few(if weighs_row { 32 } else { 128 }) {
             few.for_each(|index, logit| list.push(index as u32, self.history.adjust(index as u32, logit)))?;
             let max = list.max();
             check_max(max, || {
@@ -122,7 +124,7 @@ impl Sampler {
             list.keep(weights.floor(0.0), usize::MAX);
             self.filter(&mut list, weights);
         } else {
-            let mut survey = Survey::new(Adjusted::new(row, &self.history, &mut buffer[0]), &self.history, bounds)?;
+            let mut survey = Survey::new(Adjusted::new(row, &self.history, &mut buffers[0]), bounds)?;
             check_max(survey.max, || survey.best())?;
             weights = Weights::new(survey.max, self.temperature);
             if self.top_k == 1 {

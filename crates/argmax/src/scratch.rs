@@ -31,8 +31,8 @@ pub(crate) struct Memory {
     pub(crate) tokens: Vec<u32>,
     pub(crate) logits: Vec<f32>,
     pub(crate) work: Vec<f32>,
-    /// Exactly one, once grown.
-    pub(crate) buffer: Vec<Buffer>,
+    /// Exactly one pair, once grown.
+    pub(crate) buffers: Vec<[Buffer; 2]>,
 }
 
 impl Memory {
@@ -50,7 +50,7 @@ impl Memory {
                 tokens: vec![0; room],
                 logits: vec![0.0; room],
                 work: vec![0.0; 2 * room],
-                buffer: vec![Buffer::new()],
+                buffers: vec![[Buffer::new(), Buffer::new()]],
             };
         }
     }

@@ -3,8 +3,7 @@
 use crate::cut::{Cut, Measure, cut, padded};
 use crate::format::LANES;
 use crate::mask::Ones;
-use crate::peaks::columns;
-use crate::top_k::vectors_reaching;
+use crate::search::{columns, vectors_reaching};
 use crate::weights::Weights;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -121,6 +120,10 @@ impl<'a> Shortlist<'a> {
                 logits.simd_gt(floor) | S::mask32s::from_bitmask(simd, first)
             };
             ties = ties.saturating_sub(count);
+            if kept == at && chosen.all_true() {
+                kept += width;
+                continue;
+            }
             kept = self.store::<S>(kept, S::u32s::from_slice(simd, &self.tokens[at..at + width]), logits, chosen);
         }
         self.len = kept;

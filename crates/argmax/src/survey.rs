@@ -4,15 +4,14 @@
 //! again. A block in which a logit may rise gets its bounds from the adjusted logits instead.
 
 use crate::Error;
-use crate::adjusted::Adjusted;
+use crate::adjusted::{Adjusted, Terms};
 use crate::cut::{Measure, cut};
 use crate::format::LANES;
-use crate::history::History;
 use crate::mask::Ones;
-use crate::peaks::{Peaks, columns, first_reaching, highest};
+use crate::peaks::Peaks;
 use crate::row::BLOCK;
+use crate::search::{columns, first_reaching, highest, vectors_reaching};
 use crate::shortlist::Shortlist;
-use crate::top_k::vectors_reaching;
 use crate::weights::{Rough, Weights};
 use core::ops::Range;
 use fearless_simd::prelude::*;
@@ -26,11 +25,11 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub(crate) fn new(logits: Adjusted<'a>, history: &History, bounds: &'a mut [Peaks]) -> Result<Self, Error> {
+    pub(crate) fn new(logits: Adjusted<'a>, bounds: &'a mut [Peaks]) -> Result<Self, Error> {
         let (level, blocks) = (logits.row.level, logits.row.blocks());
         let bounds = logits.row.peaks(1, bounds)?;
         let mut survey = Self { logits, bounds, max: f32::NEG_INFINITY };
-        match history.rising() {
+        match survey.logits.history.rising() {
             Some(rising) => rising.iter().take_while(|&&block| block < blocks).for_each(|&block| survey.tighten(block)),
             None => (0..blocks).for_each(|block| survey.tighten(block)),
         }
@@ -143,7 +142,13 @@ impl<'a> Survey<'a> {
         dispatch!(self.logits.row.level, simd => {
             for first in (0..self.bounds.len()).step_by(64) {
                 for block in self.blocks_reaching(simd, first, floor) {
-                    masses[first + block] = weights.total(simd, self.logits.block(first + block));
+                    let Terms { stored, mask, adjusted } = self.logits.terms(first + block);
+                    let (low, high) = match mask {
+                        None => weights.columns(simd, stored, None),
+                        Some(mask) => weights.columns(simd, stored, Some(mask)) + weights.columns(simd, adjusted, None),
+                    }
+                    .widen();
+                    masses[first + block] = (low + high).reduce_sum();
                     total += masses[first + block];
                 }
             }
@@ -161,7 +166,11 @@ impl<'a> Survey<'a> {
                 let above = if band.end.is_finite() { self.blocks_reaching(simd, first, band.end).0 } else { 0 };
                 let mut sums = [f32x16::splat(simd, 0.0); 2];
                 for block in Ones(reaching & !above) {
-                    sums[0] += rough.columns(simd, self.logits.block(first + block));
+                    let Terms { stored, mask, adjusted } = self.logits.terms(first + block);
+                    sums[0] += match mask {
+                        None => rough.columns(simd, stored, None),
+                        Some(mask) => rough.columns(simd, stored, Some(mask)) + rough.columns(simd, adjusted, None),
+                    };
                 }
                 for block in Ones(all & !reaching) {
                     sums[1] += rough.of(f32x16::load_array(simd, self.bounds[first + block]));

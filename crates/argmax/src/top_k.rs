@@ -6,6 +6,7 @@ use crate::format::LANES;
 use crate::mask::Ones;
 use crate::peaks::NO_PEAKS;
 use crate::row::{BLOCK, Buffer, Row};
+use crate::search::vectors_reaching;
 use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
@@ -21,14 +22,25 @@ pub struct Scored {
 }
 
 impl Scored {
+    /// While it is being ranked, an entry's `logit` holds bits that are lower for a higher logit.
+    #[inline]
+    fn unranked(token: usize, logit: f32) -> Self {
+        // Adding zero turns -0.0 into 0.0.
+        Self { token: token as u32, logit: flip(logit + 0.0) }
+    }
+
     /// A key that puts higher logits first, and lower tokens first among equal ones.
     #[inline]
     fn rank(&self) -> u64 {
-        // Adding zero turns -0.0 into 0.0.
-        let bits = (self.logit + 0.0).to_bits();
-        let descending = bits ^ (!(bits.cast_signed() >> 31).cast_unsigned() >> 1);
-        u64::from(descending) << 32 | u64::from(self.token)
+        u64::from(self.logit.to_bits()) << 32 | u64::from(self.token)
     }
+}
+
+/// Turns the magnitude of a positive number upside down. Doing it twice gives the number back.
+#[inline]
+fn flip(x: f32) -> f32 {
+    // Counting down from infinity, so that the result is never a NaN, whose bits some targets do not keep.
+    if x.is_sign_positive() { f32::from_bits(f32::INFINITY.to_bits() - x.to_bits()) } else { x }
 }
 
 /// The groups whose peaks give the first threshold.
@@ -48,7 +60,7 @@ impl Leaders<'_> {
     #[inline]
     fn offer(&mut self, token: usize, logit: f32) {
         if logit >= self.floor {
-            self.out.push(Scored { token: token as u32, logit });
+            self.out.push(Scored::unranked(token, logit));
             if self.out.len() == self.limit {
                 self.shed();
             }
@@ -57,7 +69,7 @@ impl Leaders<'_> {
 
     fn shed(&mut self) {
         if self.out.len() > self.k {
-            let last = self.out.select_nth_unstable_by_key(self.k - 1, Scored::rank).1.logit;
+            let last = flip(self.out.select_nth_unstable_by_key(self.k - 1, Scored::rank).1.logit);
             self.out.truncate(self.k);
             self.floor = if last == f32::INFINITY { f32::NAN } else { last.next_up().max(self.floor) };
         }
@@ -92,6 +104,11 @@ impl Leaders<'_> {
     fn scan_block<S: Simd>(&mut self, simd: S, row: &Row<'_>, logits: &[f32], start: usize, first: usize) {
         for vector in Ones(vectors_reaching(simd, logits, self.floor)) {
             let logits = f32x16::from_slice(simd, &logits[vector * LANES..][..LANES]);
+            if logits.simd_gt(self.floor).all_true() && self.out.len() + LANES < self.limit {
+                let tokens = first + start + vector * LANES..;
+                self.out.extend(logits.iter().zip(tokens).map(|(&logit, token)| Scored::unranked(token, logit)));
+                continue;
+            }
             for lane in Ones(logits.simd_ge(self.floor).to_bitmask()) {
                 let index = start + vector * LANES + lane;
                 // In a block, -inf also stands for an entry that does not exist.
@@ -101,16 +118,6 @@ impl Leaders<'_> {
             }
         }
     }
-}
-
-/// One bit for each of up to 64 vectors of `logits`, set where an entry is at least `floor`.
-#[inline(always)]
-pub(crate) fn vectors_reaching<S: Simd>(simd: S, logits: &[f32], floor: f32) -> u64 {
-    let mut bits = 0;
-    for vector in logits.as_chunks::<LANES>().0.iter().rev() {
-        bits = bits << 1 | u64::from(f32x16::load_array_ref(simd, vector).simd_ge(floor).any_true());
-    }
-    bits
 }
 
 impl Row<'_> {
@@ -126,7 +133,7 @@ impl Row<'_> {
         })?;
         leaders.shed();
         out.sort_unstable_by_key(Scored::rank);
-        out.iter_mut().for_each(|scored| scored.logit = self.quantization.apply(scored.logit));
+        out.iter_mut().for_each(|scored| scored.logit = self.read(scored.token as usize));
         if out.is_empty() { Err(Error::Empty) } else { Ok(()) }
     }
 }

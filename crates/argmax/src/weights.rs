@@ -3,6 +3,7 @@
 //! Only additions, multiplications and divisions are used, none of them fused, and every sum is taken in one order.
 
 use crate::format::LANES;
+use crate::mask::{BlockMask, masked};
 use crate::row::BLOCK;
 use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
 use fearless_simd::prelude::*;
@@ -47,7 +48,7 @@ impl Weights {
         const TWICE: [f32; 6] = [2.0, 1.386_294, 0.480_444_85, 0.111_014_67, 0.019_343_026, 0.002_652_945_5];
         let (mut rounded, mut y) = (x, x);
         for i in 0..N {
-            x[i] = ((x[i] - self.max) * self.scale).max(-126.0);
+            x[i] = at_least((x[i] - self.max) * self.scale, -126.0);
         }
         for i in 0..N {
             rounded[i] = x[i] + ROUND;
@@ -72,33 +73,37 @@ impl Weights {
     pub(crate) fn total<S: Simd>(self, simd: S, logits: &[f32]) -> f64 {
         let mut total = f64x8::splat(simd, 0.0);
         for block in logits.chunks(BLOCK) {
-            // As many at once as the registers hold. The order of the additions is the same.
-            let columns = match S::f32s::LEN {
-                16 => self.columns::<S, 8>(simd, block),
-                8 => self.columns::<S, 2>(simd, block),
-                _ => self.columns::<S, 1>(simd, block),
-            };
-            let (low, high) = columns.widen();
+            let (low, high) = self.columns(simd, block, None).widen();
             total += low + high;
         }
         total.reduce_sum()
     }
 
+    /// The weight of each column of up to a block of `logits`, which are whole vectors.
     #[inline(always)]
-    fn columns<S: Simd, const N: usize>(self, simd: S, logits: &[f32]) -> f32x16<S> {
+    pub(crate) fn columns<S: Simd>(self, simd: S, logits: &[f32], mask: Option<&BlockMask>) -> f32x16<S> {
+        // As many at once as the registers hold. The order of the additions is the same.
+        match S::f32s::LEN {
+            16 => self.columns_by::<S, 8>(simd, logits, mask),
+            _ => self.columns_by::<S, 2>(simd, logits, mask),
+        }
+    }
+
+    #[inline(always)]
+    fn columns_by<S: Simd, const N: usize>(self, simd: S, logits: &[f32], mask: Option<&BlockMask>) -> f32x16<S> {
         let mut sum = f32x16::splat(simd, 0.0);
         let (batches, rest) = logits.as_chunks::<LANES>().0.as_chunks::<N>();
-        for batch in batches {
+        for (at, batch) in batches.iter().enumerate() {
             let mut vectors = [sum; N];
             for i in 0..N {
-                vectors[i] = f32x16::load_array(simd, batch[i]);
+                vectors[i] = masked(f32x16::load_array(simd, batch[i]), mask, at * N + i);
             }
             for weights in self.of_each(vectors) {
                 sum += weights;
             }
         }
-        for vector in rest {
-            sum += self.of(f32x16::load_array_ref(simd, vector));
+        for (i, vector) in rest.iter().enumerate() {
+            sum += self.of(masked(f32x16::load_array_ref(simd, vector), mask, batches.len() * N + i));
         }
         sum
     }
@@ -140,25 +145,31 @@ impl Rough {
     /// The rough weights of logits that are at most `max`. None is below `2^-100`.
     #[inline(always)]
     pub(crate) fn of<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
-        let power: i32x16<S> = ((logits - self.max) * self.scale).max(-100.0 * Self::ONE).to_int();
+        let power: i32x16<S> = at_least((logits - self.max) * self.scale, -100.0 * Self::ONE).to_int();
         (power + (127 << 23)).bitcast()
     }
 
     /// The rough weight of each column of `logits`, which are whole vectors.
     #[inline(always)]
-    pub(crate) fn columns<S: Simd>(self, simd: S, logits: &[f32]) -> f32x16<S> {
+    pub(crate) fn columns<S: Simd>(self, simd: S, logits: &[f32], mask: Option<&BlockMask>) -> f32x16<S> {
         let mut sums = [f32x16::splat(simd, 0.0); 2];
         let (pairs, rest) = logits.as_chunks::<LANES>().0.as_chunks::<2>();
-        for pair in pairs {
+        for (at, pair) in pairs.iter().enumerate() {
             for i in 0..2 {
-                sums[i] += self.of(f32x16::load_array(simd, pair[i]));
+                sums[i] += self.of(masked(f32x16::load_array(simd, pair[i]), mask, 2 * at + i));
             }
         }
         for vector in rest {
-            sums[0] += self.of(f32x16::load_array_ref(simd, vector));
+            sums[0] += self.of(masked(f32x16::load_array_ref(simd, vector), mask, 2 * pairs.len()));
         }
         sums[0] + sums[1]
     }
+}
+
+/// `x.max(floor)`, where neither is above zero. As an integer operation it stays off the busy floating-point units.
+#[inline(always)]
+fn at_least<S: Simd>(x: f32x16<S>, floor: f32) -> f32x16<S> {
+    x.bitcast::<u32x16<S>>().min(floor.to_bits()).bitcast()
 }
 
 /// The natural logarithm of a positive, normal `x`, to within 1e-15 or so.

@@ -3,7 +3,7 @@
 use inferkit_argmax::{DType, Logits, Sampler, Sampling, Scratch};
 
 /// Changing it means that seeded runs give other text than they did, which belongs in the changelog.
-const RECORDED: u64 = 0x9f7e_94ae_cd38_a9d7;
+const RECORDED: u64 = 0x7ad5_1b4b_e84e_dab6;
 
 /// A linear congruential generator, since a library's may differ between platforms and versions.
 struct Numbers(u64);

@@ -72,3 +72,13 @@ fn a_history_of_a_whole_vocabulary_in_any_order_counts_each_token() {
     forgotten.sort_unstable();
     assert_eq!(survivors(&sampler, &row), forgotten.into_iter().map(|token| (token, 0.01)).collect::<Vec<_>>());
 }
+
+#[test]
+fn tokens_beyond_a_million_are_penalised_and_a_stray_id_costs_little_memory() {
+    let mut row = vec![f32::NEG_INFINITY; 1_100_000];
+    (row[7], row[1_099_999]) = (0.0, 2.0);
+    let mut sampler = Sampler::new(Sampling::default().presence_penalty(2.0)).unwrap();
+    let allocated = allocation_counter::measure(|| [1_099_999, u32::MAX].into_iter().for_each(|t| sampler.observe(t)));
+    assert!(allocated.bytes_total < 2000);
+    assert_eq!(survivors(&sampler, &row), [(7, 0.5), (1_099_999, 0.5)]);
+}
