@@ -128,8 +128,12 @@ fn hard_rows(criterion: &mut Criterion) {
         plain::sort(&rows[0], &mut pairs);
         Logits::new(&rows[0]).top_k(50, &mut best).unwrap();
         assert!(best.iter().zip(&pairs).all(|(scored, pair)| scored.token == pair.0));
+        let (sampler, mut scratch) = (Sampler::new(sampling(TOP_P)).unwrap(), Scratch::default());
+        let kept = sampler.distribution(Logits::new(&rows[0]), &mut scratch).unwrap().len();
+        assert!(kept.abs_diff(plain::sorted_nucleus(&rows[0], 0.7, 0.95, &mut pairs)) <= 1);
         let mut comparison = Comparison::new(criterion, &format!("hard rows: {shape}"), 1);
-        comparison.warm("full sort", |i| plain::sort(&rows[i], &mut pairs));
+        comparison.warm("top-p by sorting", |i| plain::sorted_nucleus(&rows[i], 0.7, 0.95, &mut pairs));
+        comparison.warm("the sort alone", |i| plain::sort(&rows[i], &mut pairs));
         comparison.warm("top_k(50)", |i| Logits::new(&rows[i]).top_k(50, &mut best));
         for (work, links) in WORK {
             time(&mut comparison, work, &Sampler::new(sampling(links)).unwrap(), &rows);

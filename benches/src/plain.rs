@@ -51,6 +51,22 @@ pub fn sort(row: &[f32], pairs: &mut Vec<(u32, f32)>) {
     pairs.sort_unstable_by(best_first);
 }
 
+/// How many tokens top-p keeps, by sorting them all.
+pub fn sorted_nucleus(row: &[f32], temperature: f32, p: f64, pairs: &mut Vec<(u32, f32)>) -> usize {
+    sort(row, pairs);
+    let (max, mut total) = (pairs[0].1, 0.0);
+    for (_, value) in pairs.iter_mut() {
+        *value = ((*value - max) / temperature).exp();
+        total += f64::from(*value);
+    }
+    let mut mass = 0.0;
+    let short = pairs.iter().take_while(|&&(_, weight)| {
+        mass += f64::from(weight);
+        mass < p * total
+    });
+    short.count() + 1
+}
+
 /// Log-sum-exp with the standard library's `exp`.
 pub fn log_sum_exp(row: &[f32]) -> f32 {
     let max = row.iter().copied().fold(f32::MIN, f32::max);

@@ -77,7 +77,9 @@ fn losses(best: &Results, avx2: Option<&Results>) -> String {
 
 fn is_ours(timing: &Timing) -> bool {
     match &*timing.section {
-        "constraints" | "growth" | "hard rows" => !["full sort", FLOORS[0]].contains(&&*timing.runner),
+        "constraints" | "growth" | "hard rows" => {
+            !["top-p by sorting", "the sort alone", FLOORS[0]].contains(&&*timing.runner)
+        }
         _ => timing.runner.starts_with("inferkit"),
     }
 }
