@@ -47,8 +47,8 @@ impl Weights {
         // it never makes a subnormal product, which some CPUs are slow at and others flush to zero.
         const TWICE: [f32; 6] = [2.0, 1.386_294, 0.480_444_85, 0.111_014_67, 0.019_343_026, 0.002_652_945_5];
         let (mut rounded, mut y) = (x, x);
-        for i in 0..N {
-            x[i] = at_least((x[i] - self.max) * self.scale, -126.0);
+        for x in &mut x {
+            *x = at_least((*x - self.max) * self.scale, -126.0);
         }
         for i in 0..N {
             rounded[i] = x[i] + ROUND;

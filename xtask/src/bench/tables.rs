@@ -19,7 +19,7 @@ const SECTIONS: [&str; 11] = [
 ];
 
 /// Runners that are not rivals: they do less than the work, to show what it has to cost.
-const FLOORS: [&str; 2] = ["bare read", "two clock reads"];
+const FLOORS: [&str; 3] = ["bare read", "one clock read", "two clock reads"];
 
 /// Each part of the page, by name.
 pub(super) fn all(best: &Results, avx2: Option<&Results>) -> Vec<(&'static str, String)> {
