@@ -1,5 +1,7 @@
 //! Argmax, top-k and log-sum-exp on real rows.
 
+use std::path::PathBuf;
+
 use argminmax::ArgMinMax;
 use criterion::{Criterion, criterion_group, criterion_main};
 use half::slice::HalfFloatSliceExt;
@@ -8,7 +10,6 @@ use inferkit::argmax::{Logits, argmax, simd_level};
 use inferkit_benches::plain;
 use inferkit_benches::rows::{self, Entry, LARGE, VOCAB};
 use inferkit_benches::timing::{Comparison, thousands};
-use std::path::PathBuf;
 
 fn one_type<T: Entry>(criterion: &mut Criterion, rows: &[Vec<f32>], bytes: fn(&[T]) -> &[u8])
 where

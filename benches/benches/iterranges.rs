@@ -1,6 +1,8 @@
 //! What a gate costs a step that is not profiled, beside TensorRT-LLM's way: a set of starts and a set of stops.
 
-use std::{collections::HashSet, convert::Infallible, hint::black_box};
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use inferkit::iterranges::{Gate, IterRanges, Profiler};

@@ -1,5 +1,7 @@
 //! Drawing a token from real rows, and from hard ones.
 
+use std::sync::Mutex;
+
 use criterion::{Criterion, criterion_group, criterion_main};
 use fastrand::Rng;
 use half::{bf16, f16};
@@ -9,7 +11,6 @@ use inferkit_benches::plain;
 use inferkit_benches::rows::{self, LARGE, VOCAB};
 use inferkit_benches::timing::{Comparison, thousands};
 use rayon::prelude::*;
-use std::sync::Mutex;
 
 const WARM: Link = Link::Temperature(0.7);
 const TOP_P: &[Link] = &[WARM, Link::TopP(0.95)];

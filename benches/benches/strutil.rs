@@ -1,6 +1,7 @@
 //! What a token costs a text stream, beside the usual way: searching the end of the text for each stop.
 
-use std::{collections::HashSet, hint::black_box};
+use std::collections::HashSet;
+use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use fastrand::Rng;

@@ -1,8 +1,9 @@
 //! candle's `LogitsProcessor`.
 
-use crate::llama::Link;
 use candle_core::{Device, Tensor};
 use candle_transformers::generation::{LogitsProcessor, Sampling};
+
+use crate::llama::Link;
 
 /// The processor that does the work of `links`, if candle has one. It has no min-p.
 pub fn processor(links: &[Link]) -> Option<LogitsProcessor> {

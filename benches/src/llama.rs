@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use libloading::Library;
 use std::ffi::c_void;
+
+use libloading::Library;
 
 /// `llama_token_data`.
 #[derive(Debug)]

@@ -1,8 +1,9 @@
 //! The code that a runtime writes for itself, and the speed that memory allows.
 
+use std::cmp::Ordering;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
-use std::cmp::Ordering;
 
 /// The first maximum, by the obvious loop.
 pub fn argmax<T: PartialOrd + Copy>(row: &[T]) -> usize {

@@ -1,9 +1,10 @@
 //! How a row's work is timed.
 
-use criterion::measurement::WallTime;
-use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 use std::hint::black_box;
 use std::time::Instant;
+
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput};
 
 /// One comparison, reported per row.
 #[expect(missing_debug_implementations, reason = "criterion's group has none")]

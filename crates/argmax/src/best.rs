@@ -1,12 +1,13 @@
 //! Argmax: the best of a few groups of blocks, then a search of that group alone.
 
+use fearless_simd::{Simd, dispatch};
+
 use crate::Error;
 use crate::format::{Format, STEP, with_format};
 use crate::mask::joined;
 use crate::peaks::NO_PEAKS;
 use crate::row::{BLOCK, Row};
 use crate::search::highest;
-use fearless_simd::{Simd, dispatch};
 
 const GROUPS: usize = 24;
 

@@ -1,9 +1,10 @@
 //! Where to cut a list so that the best entries reach a count or a mass: quickselect on vectors, with no sorting.
 
-use crate::format::LANES;
-use crate::weights::Weights;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+
+use crate::format::LANES;
+use crate::weights::Weights;
 
 /// What each entry contributes towards the target.
 #[derive(Clone, Copy)]

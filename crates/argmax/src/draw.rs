@@ -1,10 +1,12 @@
 //! From the survivors' weights to one token, or to all their probabilities.
 
+use alloc::vec::Vec;
+
+use fearless_simd::{Level, dispatch};
+
 use crate::adjusted::Adjusted;
 use crate::row::{BLOCK, Buffer};
 use crate::weights::Weights;
-use alloc::vec::Vec;
-use fearless_simd::{Level, dispatch};
 
 /// A token and its probability among the tokens that survived.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,9 +1,10 @@
 //! What can go wrong.
 
-use crate::DType;
 use alloc::format;
 use alloc::string::String;
 use core::fmt::Debug;
+
+use crate::DType;
 
 /// Why a row or a setting was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -7,13 +7,13 @@ mod half;
 mod integer;
 mod single;
 
-use crate::DType;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u8x64};
 
 pub(crate) use self::half::{BF16, F16};
 pub(crate) use self::integer::{I8, I16, U8};
 pub(crate) use self::single::F32;
+use crate::DType;
 
 /// The entries in a vector of `f32`. Entry `i` of a row belongs to column `i % LANES`.
 pub(crate) const LANES: usize = 16;

@@ -1,9 +1,10 @@
 //! The tokens that a request has biased or seen, and what that does to their logits.
 
-use crate::row::BLOCK;
-use crate::sampling::Penalties;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+
+use crate::row::BLOCK;
+use crate::sampling::Penalties;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry {

@@ -1,10 +1,11 @@
 //! The logarithm of softmax's denominator.
 
+use fearless_simd::dispatch;
+
 use crate::Error;
 use crate::format::LANES;
 use crate::row::{BLOCK, Buffer, Row};
 use crate::weights::{Weights, ln};
-use fearless_simd::dispatch;
 
 impl Row<'_> {
     pub(crate) fn log_sum_exp(self, forbidden: &[u32]) -> Result<f32, Error> {

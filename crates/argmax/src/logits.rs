@@ -1,10 +1,11 @@
 //! The public view of a row.
 
+use alloc::vec::Vec;
+use core::fmt;
+
 use crate::error::require;
 use crate::row::{Quantization, Row};
 use crate::{DType, Error, Logit, Scored, level};
-use alloc::vec::Vec;
-use core::fmt;
 
 /// The index of the first maximum of `row`. Short for `Logits::new(row).argmax()`.
 ///

@@ -1,10 +1,11 @@
 //! Grammar masks and lists of forbidden tokens.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16, mask16x32, mask32x16, u16x16, u16x32, u32x16};
+
 use crate::Error;
 use crate::format::LANES;
 use crate::row::{Row, WORDS};
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16, mask16x32, mask32x16, u16x16, u16x32, u32x16};
 
 /// The positions of the bits that are set, lowest first.
 pub(crate) struct Ones(pub(crate) u64);

@@ -3,12 +3,13 @@
 //! The row's total weight matters only for where the nucleus ends. So the total is first bracketed cheaply, and worked
 //! out in full only if the two ends of the bracket would end the nucleus at different tokens.
 
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
 use crate::cut::Measure;
 use crate::shortlist::Shortlist;
 use crate::survey::Survey;
 use crate::weights::{Rough, Weights};
-use fearless_simd::dispatch;
-use fearless_simd::prelude::*;
 
 /// For each attempt at a bracket, the weight that a block's best token needs for the block to be read.
 const NEGLIGIBLE: [f64; 3] = [1e-3, 1e-5, 1e-8];

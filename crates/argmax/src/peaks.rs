@@ -3,14 +3,16 @@
 //! Its inner loop keeps no index and makes no decision, so it runs at the speed of the cache. Everything else uses
 //! these maxima to choose the few blocks that are worth a second look.
 
+use core::ops::Range;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+
 use crate::Error;
 use crate::format::{Format, LANES, STEP, with_format};
 use crate::mask::BlockMask;
 use crate::row::{BLOCK, Buffer, Row, WORDS};
 use crate::search::{columns, first_nan};
-use core::ops::Range;
-use fearless_simd::dispatch;
-use fearless_simd::prelude::*;
 
 /// The maximum of each column.
 ///

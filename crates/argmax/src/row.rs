@@ -1,11 +1,13 @@
 //! A row as the kernels see it: bytes, one mask, and blocks that are read as `f32` one at a time.
 
+use core::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+
 use crate::DType;
 use crate::format::{Format, LANES, with_format};
 use crate::mask::{BlockMask, masked};
-use core::ops::Range;
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16};
 
 /// The entries in a block, which is the unit that is skipped or read.
 pub(crate) const BLOCK: usize = 256;

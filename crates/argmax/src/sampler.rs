@@ -1,5 +1,7 @@
 //! One request's sampler, and the order of its steps.
 
+use fearless_simd::dispatch;
+
 use crate::adjusted::Adjusted;
 use crate::cut::Measure;
 use crate::draw::{Survivors, Weighed};
@@ -12,7 +14,6 @@ use crate::shortlist::Shortlist;
 use crate::survey::Survey;
 use crate::weights::Weights;
 use crate::{Candidate, Error, Logits, Sampling, Scratch};
-use fearless_simd::dispatch;
 
 /// Picks one request's tokens. It holds the settings and the tokens seen so far, so it is cheap to make and to clone.
 ///

@@ -1,8 +1,9 @@
 //! A request's settings.
 
+use alloc::vec::Vec;
+
 use crate::Error;
 use crate::error::require;
-use alloc::vec::Vec;
 
 /// How to sample. The default is temperature 1 with nothing else on.
 ///

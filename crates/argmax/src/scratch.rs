@@ -1,12 +1,13 @@
 //! The sampler's working memory.
 
+use alloc::vec;
+use alloc::vec::Vec;
+use core::fmt;
+
 use crate::Candidate;
 use crate::format::LANES;
 use crate::peaks::{NO_PEAKS, Peaks};
 use crate::row::{BLOCK, Buffer};
-use alloc::vec;
-use alloc::vec::Vec;
-use core::fmt;
 
 /// Working memory for a [`Sampler`](crate::Sampler). Keep one for each worker thread, and use it for any request.
 ///

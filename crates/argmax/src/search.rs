@@ -1,9 +1,10 @@
 //! Questions about a short list of `f32`: a block, or a row's peaks.
 
-use crate::format::LANES;
-use crate::peaks::{NO_PEAKS, Peaks};
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+
+use crate::format::LANES;
+use crate::peaks::{NO_PEAKS, Peaks};
 
 /// The first NaN in `logits`, which are whole vectors.
 #[inline(always)]

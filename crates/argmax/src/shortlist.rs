@@ -1,12 +1,13 @@
 //! The tokens that are still in the running, in the order of their ids.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
 use crate::cut::{Cut, Measure, cut, padded};
 use crate::format::LANES;
 use crate::mask::Ones;
 use crate::search::{columns, vectors_reaching};
 use crate::weights::Weights;
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 /// Its slices have room for every token of the row and two vectors more, and `work` for twice that.
 pub(crate) struct Shortlist<'a> {

@@ -3,6 +3,11 @@
 //! The pass ignores biases and penalties, since most only lower a logit and most lie in blocks that are never read
 //! again. A block in which a logit may rise gets its bounds from the adjusted logits instead.
 
+use core::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
+
 use crate::Error;
 use crate::adjusted::{Adjusted, Terms};
 use crate::cut::{Measure, cut};
@@ -13,9 +18,6 @@ use crate::row::BLOCK;
 use crate::search::{columns, first_reaching, highest, vectors_reaching};
 use crate::shortlist::Shortlist;
 use crate::weights::{Rough, Weights};
-use core::ops::Range;
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
 
 pub(crate) struct Survey<'a> {
     pub(crate) logits: Adjusted<'a>,

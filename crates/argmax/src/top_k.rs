@@ -1,5 +1,10 @@
 //! The best k entries, in order.
 
+use alloc::vec::Vec;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
+
 use crate::Error;
 use crate::cut::{Measure, cut};
 use crate::format::LANES;
@@ -7,9 +12,6 @@ use crate::mask::Ones;
 use crate::peaks::NO_PEAKS;
 use crate::row::{BLOCK, Buffer, Row};
 use crate::search::vectors_reaching;
-use alloc::vec::Vec;
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
 
 /// A token and its logit, from [`Logits::top_k`](crate::Logits::top_k).
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,12 +2,14 @@
 //!
 //! Only additions, multiplications and divisions are used, none of them fused, and every sum is taken in one order.
 
+use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i32x16, u32x16};
+
 use crate::format::LANES;
 use crate::mask::{BlockMask, masked};
 use crate::row::BLOCK;
-use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, u32x16};
 
 /// A weight is `exp((logit - max) / temperature)`: exactly 1 for the best token, and 0 below about `2^-125`.
 #[derive(Clone, Copy)]

@@ -1,7 +1,8 @@
 //! The traits that the public types promise.
 
-use inferkit_argmax::{Candidate, DType, Error, Logits, Sampler, Sampling, Scored, Scratch};
 use std::fmt::Debug;
+
+use inferkit_argmax::{Candidate, DType, Error, Logits, Sampler, Sampling, Scored, Scratch};
 
 #[test]
 fn public_types_cross_threads_and_can_be_cloned_and_compared() {

@@ -9,12 +9,12 @@
 
 #![expect(unsafe_code, reason = "loading the driver and launching a kernel are unsafe; the gate is not")]
 
-use std::{env, error::Error, process::ExitCode};
+use std::env;
+use std::error::Error;
+use std::process::ExitCode;
 
-use cudarc::{
-    driver::{CudaContext, DriverError, LaunchConfig, profiler_start, profiler_stop, sys},
-    nvrtc::Ptx,
-};
+use cudarc::driver::{CudaContext, DriverError, LaunchConfig, profiler_start, profiler_stop, sys};
+use cudarc::nvrtc::Ptx;
 use inferkit_iterranges::{Gate, IterRanges, from_fns};
 
 /// A kernel that does nothing, in a form that the driver compiles by itself.

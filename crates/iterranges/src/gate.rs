@@ -1,4 +1,5 @@
-use core::{fmt, ops::Range};
+use core::fmt;
+use core::ops::Range;
 
 use crate::{IterRanges, Profiler};
 

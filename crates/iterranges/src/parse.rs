@@ -1,11 +1,10 @@
-use alloc::{string::String, vec::Vec};
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::str::FromStr;
 
-use crate::{
-    IterRanges,
-    quoted::Quoted,
-    window::{Periodic, Window},
-};
+use crate::IterRanges;
+use crate::quoted::Quoted;
+use crate::window::{Periodic, Window};
 
 /// Every look-up visits each periodic item.
 const MAX_PERIODIC: usize = 64;

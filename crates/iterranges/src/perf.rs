@@ -1,21 +1,16 @@
-use std::{
-    fs::{self, File},
-    io::{self, ErrorKind, Read, Write},
-    os::{
-        fd::OwnedFd,
-        unix::{
-            fs::{FileTypeExt, MetadataExt},
-            net::UnixStream,
-        },
-    },
-    path::{Path, PathBuf},
-    string::String,
-    thread,
-    time::{Duration, Instant},
-    vec::Vec,
-};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::string::String;
+use std::thread;
+use std::time::{Duration, Instant};
+use std::vec::Vec;
 
-use crate::{Profiler, quoted::Quoted};
+use crate::Profiler;
+use crate::quoted::Quoted;
 
 const ENABLE: &[u8] = b"enable\n";
 const DISABLE: &[u8] = b"disable\n";

@@ -1,5 +1,8 @@
-use alloc::{boxed::Box, string::ToString, vec::Vec};
-use core::{cmp::Reverse, fmt};
+use alloc::boxed::Box;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+use core::fmt;
 
 use crate::window::{Periodic, Window};
 

@@ -1,10 +1,8 @@
 //! The gate, in named cases and against a model that expands every window.
 
-use std::{
-    cell::{Cell, RefCell},
-    ops::RangeInclusive,
-    panic::{self, AssertUnwindSafe},
-};
+use std::cell::{Cell, RefCell};
+use std::ops::RangeInclusive;
+use std::panic::{self, AssertUnwindSafe};
 
 use fastrand::Rng;
 use inferkit_iterranges::{Gate, IterRanges, Profiler, from_fns};

@@ -1,17 +1,14 @@
 //! `Perf`, against the real perf and against FIFOs with something else, or nothing, at the other end.
 #![cfg(all(target_os = "linux", feature = "std"))]
 
-use std::{
-    collections::BTreeSet,
-    env,
-    fs::{self, File},
-    hint::black_box,
-    io::{self, Read, Write},
-    path::PathBuf,
-    process::{self, Child, Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::hint::black_box;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::{self, Child, Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
 
 use inferkit_iterranges::{Gate, Perf, PerfError, Profiler};
 use tempfile::TempDir;

@@ -1,6 +1,8 @@
 //! The traits that callers may rely on.
 
-use std::{error::Error, fmt::Debug, hash::Hash};
+use std::error::Error;
+use std::fmt::Debug;
+use std::hash::Hash;
 
 use inferkit_iterranges::{FromFns, Gate, IterRanges, ParseRangesError, Profiler};
 

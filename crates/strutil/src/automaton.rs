@@ -1,5 +1,8 @@
-use alloc::{collections::VecDeque, vec, vec::Vec};
-use core::{array, ops::Range};
+use alloc::collections::VecDeque;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::array;
+use core::ops::Range;
 
 /// A node of the trie. Nodes are numbered breadth first, so a shorter prefix has a lower number.
 pub(crate) type State = u32;

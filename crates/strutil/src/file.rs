@@ -1,8 +1,6 @@
-use std::{
-    format, fs, io,
-    path::{Path, PathBuf},
-    string::String,
-};
+use std::path::{Path, PathBuf};
+use std::string::String;
+use std::{format, fs, io};
 
 use crate::quoted::Quoted;
 

@@ -1,8 +1,6 @@
-use std::{
-    collections::VecDeque,
-    ffi::{CStr, CString, NulError},
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::collections::VecDeque;
+use std::ffi::{CStr, CString, NulError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Keeps the latest strings alive, for C callers that hold a pointer for a while and never free it.
 ///

@@ -1,7 +1,9 @@
 use alloc::string::String;
-use core::{fmt, str::FromStr};
+use core::fmt;
+use core::str::FromStr;
 
-use crate::{padding::pad, quoted::Quoted};
+use crate::padding::pad;
+use crate::quoted::Quoted;
 
 /// The letters of the first six powers of 1000 or 1024.
 const PREFIXES: [char; 6] = ['K', 'M', 'G', 'T', 'P', 'E'];

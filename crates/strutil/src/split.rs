@@ -1,4 +1,5 @@
-use core::{iter::FusedIterator, str};
+use core::iter::FusedIterator;
+use core::str;
 
 /// Splits at a character and leaves out the empty pieces. Pieces are not trimmed.
 ///

@@ -1,11 +1,9 @@
 use alloc::string::String;
 use core::array;
 
-use crate::{
-    Stops,
-    automaton::{ROOT, State},
-    utf8::{Decoder, REPLACEMENT},
-};
+use crate::Stops;
+use crate::automaton::{ROOT, State};
+use crate::utf8::{Decoder, REPLACEMENT};
 
 /// Most tokens are no longer than this. A larger figure costs them more than it saves the rest.
 const SHORT: usize = 8;

@@ -1,7 +1,8 @@
 //! Reading files as editors save them.
 #![cfg(feature = "fs")]
 
-use std::{fs, io::ErrorKind};
+use std::fs;
+use std::io::ErrorKind;
 
 use inferkit_strutil::{ReadError, read_file};
 use tempfile::TempDir;

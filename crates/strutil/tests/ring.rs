@@ -1,11 +1,9 @@
 //! Strings kept alive for C callers.
 #![cfg(feature = "std")]
 
-use std::{
-    ffi::CStr,
-    sync::{Arc, Weak},
-    thread,
-};
+use std::ffi::CStr;
+use std::sync::{Arc, Weak};
+use std::thread;
 
 use inferkit_strutil::CStrRing;
 

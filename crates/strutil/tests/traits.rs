@@ -1,6 +1,8 @@
 //! The traits that callers may rely on.
 
-use std::{error::Error, fmt::Debug, iter::FusedIterator};
+use std::error::Error;
+use std::fmt::Debug;
+use std::iter::FusedIterator;
 
 use inferkit_strutil::{
     Braced, ByteSize, Chunk, DivideByZero, InvalidStop, ParseSizeError, PrettyCount, PrettySize, Split, Stops,

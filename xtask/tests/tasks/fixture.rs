@@ -1,6 +1,7 @@
 //! A workspace of two crates and a facade, in a temporary git repository.
 
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env::consts::EXE_SUFFIX;
+use std::env::{self};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

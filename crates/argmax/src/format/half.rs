@@ -1,10 +1,11 @@
 //! Rows of `f16` and `bf16`.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i16x32, u8x32, u16x16, u16x32, u32x16};
+
 use super::{Format, matching, vector};
 use crate::DType;
 use crate::mask::masked_16;
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i16x32, u8x32, u16x16, u16x32, u32x16};
 
 /// A 16-bit float whose `+inf` has the bits `INFINITY`. These are compared as integers, with no conversion.
 pub(crate) struct Half<const INFINITY: u16>;
@@ -119,6 +120,7 @@ mod f16c {
     use core::arch::x86::{__m128i, __m256, __m256i, __m512, _mm256_cvtph_ps, _mm512_cvtph_ps};
     #[cfg(target_arch = "x86_64")]
     use core::arch::x86_64::{__m128i, __m256, __m256i, __m512, _mm256_cvtph_ps, _mm512_cvtph_ps};
+
     use fearless_simd::prelude::*;
     use fearless_simd::{f32x8, f32x16, kernel, u16x16};
 

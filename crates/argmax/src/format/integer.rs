@@ -1,10 +1,11 @@
 //! Rows of `i16`, `i8` and `u8`.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i8x16, i8x64, i16x16, i16x32, mask8x64, u8x16, u8x32, u8x64};
+
 use super::{Format, matching, vector};
 use crate::DType;
 use crate::mask::{joined, masked_16};
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i8x16, i8x64, i16x16, i16x32, mask8x64, u8x16, u8x32, u8x64};
 
 pub(crate) struct I16;
 

@@ -1,10 +1,11 @@
 //! Rows of `f32`.
 
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
 use super::{Format, matching, vector};
 use crate::DType;
 use crate::mask::masked;
-use fearless_simd::f32x16;
-use fearless_simd::prelude::*;
 
 pub(crate) struct F32;
 

@@ -1,11 +1,13 @@
 //! Random rows of every type, with every way of hiding entries.
 
-use crate::{DType, Logits, level};
+use std::vec;
+use std::vec::Vec;
+
 use fastrand::Rng;
 use fearless_simd::Level;
 use half::{bf16, f16};
-use std::vec;
-use std::vec::Vec;
+
+use crate::{DType, Logits, level};
 
 pub(super) const DTYPES: [DType; 6] = [DType::F32, DType::F16, DType::BF16, DType::I16, DType::I8, DType::U8];
 

@@ -1,5 +1,12 @@
 //! Conversions, `exp`, `ln` and the selection, each by itself.
 
+use std::vec;
+use std::vec::Vec;
+
+use fastrand::Rng;
+use fearless_simd::{SimdInto, dispatch};
+use half::{bf16, f16};
+
 use super::cases::{Case, DTYPES, awkward, encode, levels, shaped};
 use crate::cut::{Measure, cut};
 use crate::format::LANES;
@@ -7,11 +14,6 @@ use crate::peaks::NO_PEAKS;
 use crate::row::{BLOCK, Buffer, Row};
 use crate::weights::{Rough, Weights, ln};
 use crate::{DType, Logits};
-use fastrand::Rng;
-use fearless_simd::{SimdInto, dispatch};
-use half::{bf16, f16};
-use std::vec;
-use std::vec::Vec;
 
 #[test]
 fn every_16_bit_float_converts_exactly() {

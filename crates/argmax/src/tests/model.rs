@@ -1,7 +1,8 @@
 //! What each operation means, by sorting and summing in `f64`.
 
-use crate::{Error, Sampling};
 use std::vec::Vec;
+
+use crate::{Error, Sampling};
 
 /// `entries`, best first.
 pub(super) fn ranked(mut entries: Vec<(u32, f32)>) -> Result<Vec<(u32, f32)>, Error> {

@@ -1,10 +1,12 @@
 //! `argmax`, `top_k`, `log_sum_exp` and `get`.
 
-use super::cases::{Case, DTYPES, awkward, levels, shaped, spoil};
-use super::model;
-use fastrand::Rng;
 use std::vec;
 use std::vec::Vec;
+
+use fastrand::Rng;
+
+use super::cases::{Case, DTYPES, awkward, levels, shaped, spoil};
+use super::model;
 
 fn check(case: &Case, k: usize) {
     let entries = case.entries();

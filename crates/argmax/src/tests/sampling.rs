@@ -1,10 +1,12 @@
 //! `distribution` and `sample`.
 
+use std::vec::Vec;
+
+use fastrand::Rng;
+
 use super::cases::{Case, DTYPES, levels, shaped, spoil};
 use super::model;
 use crate::{Candidate, Sampler, Sampling, Scratch};
-use fastrand::Rng;
-use std::vec::Vec;
 
 struct Request {
     sampling: Sampling,

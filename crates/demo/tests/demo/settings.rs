@@ -63,6 +63,7 @@ fn arguments_that_are_not_one_prompt_are_refused() {
 #[test]
 #[cfg(unix)]
 fn a_prompt_that_is_not_unicode_is_refused() {
-    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
     fails(demo(&[]).arg(OsStr::from_bytes(b"caf\xe9"))).reports("is not UTF-8");
 }
