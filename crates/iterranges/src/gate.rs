@@ -1,3 +1,5 @@
+//! Switches a profiler on and off around the chosen iterations.
+
 use core::fmt;
 use core::ops::Range;
 

@@ -1,3 +1,5 @@
+//! The syntax of a list of ranges.
+
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::str::FromStr;

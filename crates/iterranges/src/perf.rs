@@ -1,3 +1,5 @@
+//! Linux's perf, driven through its control FIFOs.
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::OwnedFd;

@@ -1,3 +1,5 @@
+//! What a gate can switch.
+
 use alloc::boxed::Box;
 use core::fmt;
 

@@ -1,3 +1,5 @@
+//! Users' text in a message.
+
 use core::fmt;
 
 const MAX_CHARS: usize = 64;

@@ -1,3 +1,5 @@
+//! A set of windows, and the questions that it answers.
+
 use alloc::boxed::Box;
 use alloc::string::ToString;
 use alloc::vec::Vec;

@@ -1,3 +1,5 @@
+//! One window, and one that repeats.
+
 use core::fmt;
 
 /// The iterations from `first` to `last`, both included.

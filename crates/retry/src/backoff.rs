@@ -1,3 +1,5 @@
+//! The policy's settings.
+
 use core::time::Duration;
 
 use crate::{Delays, Retry, Schedule};

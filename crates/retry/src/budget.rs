@@ -1,3 +1,5 @@
+//! A limit on retries that many callers share.
+
 use alloc::sync::Arc;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::Relaxed;

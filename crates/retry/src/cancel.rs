@@ -1,3 +1,5 @@
+//! Ending a sleep from another thread or task.
+
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
 use core::future::poll_fn;

@@ -1,3 +1,5 @@
+//! The time that counts towards a deadline.
+
 use core::time::Duration;
 
 /// The time since a retry's first attempt began.

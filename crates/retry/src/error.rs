@@ -1,3 +1,5 @@
+//! Why a retry gave up.
+
 /// Why a retry gave up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]

@@ -1,3 +1,5 @@
+//! The `Retry-After` header.
+
 use core::time::Duration;
 use std::time::SystemTime;
 

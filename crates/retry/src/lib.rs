@@ -1,8 +1,8 @@
 // The README's examples sleep, which takes `std`.
 #![cfg_attr(feature = "std", doc = include_str!("../README.md"))]
 #![cfg_attr(not(feature = "std"), doc = "Retries with backoff. Start at [`Backoff`].")]
-#![no_std]
 #![forbid(unsafe_code)]
+#![no_std]
 
 extern crate alloc;
 #[cfg(feature = "std")]

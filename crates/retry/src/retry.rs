@@ -1,3 +1,5 @@
+//! The blocking and the async driver.
+
 use core::fmt;
 use core::marker::PhantomData;
 use core::time::Duration;

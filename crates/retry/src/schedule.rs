@@ -1,3 +1,5 @@
+//! The policy as a sequence of delays, with no clock.
+
 use core::iter::FusedIterator;
 use core::time::Duration;
 

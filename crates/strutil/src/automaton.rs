@@ -1,3 +1,5 @@
+//! Matches all the stops at once, a byte at a time.
+
 use alloc::collections::VecDeque;
 use alloc::vec;
 use alloc::vec::Vec;

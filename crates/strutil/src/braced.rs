@@ -1,3 +1,5 @@
+//! A list in braces.
+
 use core::fmt::{self, Display};
 
 use crate::padding::pad;

@@ -1,3 +1,5 @@
+//! Division that rounds up.
+
 /// Divides and rounds up, for any `u64`. It is `u64::div_ceil` for a denominator that comes from a user.
 ///
 /// ```

@@ -1,3 +1,5 @@
+//! A whole file as text.
+
 use std::path::{Path, PathBuf};
 use std::string::String;
 use std::{format, fs, io};

@@ -1,3 +1,5 @@
+//! Width and alignment for formatters that allocate nothing.
+
 use core::fmt::{self, Alignment, Formatter, Write};
 
 /// Writes `text` in the formatter's width, aligned as a string would be.

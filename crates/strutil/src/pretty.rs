@@ -1,3 +1,5 @@
+//! Flashlight's way of writing sizes and counts.
+
 use core::fmt;
 
 use crate::padding::pad;

@@ -1,3 +1,5 @@
+//! Strings kept alive for C callers.
+
 use std::collections::VecDeque;
 use std::ffi::{CStr, CString, NulError};
 use std::sync::{Arc, Mutex, PoisonError};

@@ -1,3 +1,5 @@
+//! Sizes in bytes, parsed exactly and printed for people.
+
 use alloc::string::String;
 use core::fmt;
 use core::str::FromStr;

@@ -1,3 +1,5 @@
+//! Splitting that leaves out empty pieces.
+
 use core::iter::FusedIterator;
 use core::str;
 

@@ -1,3 +1,5 @@
+//! A compiled set of stop strings.
+
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;

@@ -1,3 +1,5 @@
+//! Token bytes in, printable text out.
+
 use alloc::string::String;
 use core::array;
 

@@ -1,3 +1,5 @@
+//! UTF-8 that arrives in pieces.
+
 use alloc::string::String;
 use core::str;
 

@@ -1,3 +1,5 @@
+//! Which spans are kept for a trace.
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};

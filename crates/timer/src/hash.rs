@@ -1,3 +1,5 @@
+//! A quick hash, for names and threads.
+
 use std::hash::{Hash, Hasher};
 use std::thread;
 

@@ -1,3 +1,5 @@
+//! A histogram of durations.
+
 use std::fmt;
 use std::time::Duration;
 

@@ -1,3 +1,5 @@
+//! One request's token timings.
+
 use std::fmt;
 use std::time::{Duration, Instant};
 

@@ -1,3 +1,5 @@
+//! A histogram for each name, up to a limit.
+
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;
 use std::sync::Arc;

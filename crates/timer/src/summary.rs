@@ -1,3 +1,5 @@
+//! The token timings of many requests.
+
 use std::fmt;
 use std::time::Duration;
 

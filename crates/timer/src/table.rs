@@ -1,3 +1,5 @@
+//! The tables that summaries print as.
+
 use std::{array, fmt, iter};
 
 use crate::Latencies;

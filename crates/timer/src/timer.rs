@@ -1,3 +1,5 @@
+//! A stopwatch with a callback.
+
 use std::fmt;
 use std::time::{Duration, Instant};
 

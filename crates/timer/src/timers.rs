@@ -1,3 +1,5 @@
+//! Named spans from any thread.
+
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fmt;

@@ -1,3 +1,5 @@
+//! Captured spans as Chrome trace JSON.
+
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};

@@ -1,3 +1,5 @@
+//! Tracks on which a thread's spans nest.
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
