@@ -78,8 +78,8 @@ impl Timers {
         let shard = &mut *lock(&self.shards[thread_number() % SHARDS].0);
         if let Some(&row) = shard.index.get(name) {
             shard.batch.push((row, duration));
-            if shard.batch.len() == BATCH {
-                lock(&self.names).record_batch(&mut shard.batch);
+            if shard.batch.len().is_multiple_of(BATCH) {
+                self.hand_over(&mut shard.batch);
             }
         } else {
             shard.index.extend(lock(&self.names).record(name, duration));
@@ -101,6 +101,16 @@ impl Timers {
     /// A copy of the durations recorded under `name` so far, or `None` if it has no row.
     pub fn latencies(&self, name: &str) -> Option<Latencies> {
         self.flushed().get(cut(name)).cloned()
+    }
+
+    /// Waiting for another thread's batch would put this one to sleep, so it waits only once it has several of its own.
+    #[cold]
+    fn hand_over(&self, batch: &mut Vec<(usize, Duration)>) {
+        match self.names.try_lock() {
+            Ok(mut names) => names.record_batch(batch),
+            Err(_) if batch.len() < 4 * BATCH => {}
+            Err(_) => lock(&self.names).record_batch(batch),
+        }
     }
 
     fn flushed(&self) -> MutexGuard<'_, Names> {
