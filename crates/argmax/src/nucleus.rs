@@ -3,22 +3,16 @@
 //! The row's total weight matters only for where the nucleus ends. So the total is first bracketed cheaply, and worked
 //! out in full only if the two ends of the bracket would end the nucleus at different tokens.
 
-use fearless_simd::dispatch;
-use fearless_simd::prelude::*;
-
 use crate::cut::Measure;
 use crate::shortlist::Shortlist;
 use crate::survey::Survey;
 use crate::weights::{Rough, Weights};
 
 /// For each attempt at a bracket, the weight that a block's best token needs for the block to be read.
-const NEGLIGIBLE: [f64; 3] = [1e-3, 1e-5, 1e-8];
+const NEGLIGIBLE: [f64; 5] = [2e-4, 1e-5, 1e-6, 1e-7, 1e-9];
 
-/// How much wider the bracket is made, for the rounding in its sums.
-const MARGIN: f64 = 2e-5;
-
-/// Beyond this many tokens each weighs so little that a bracket is unlikely to settle the last one.
-const WORTH_BRACKETING: usize = 256;
+/// How much wider the bracket is made, for rounding: six sums meet in a comparison, and each is within 1e-6.
+const MARGIN: f64 = 6e-6;
 
 /// The weight that a token needs falls by this factor each time that the list turns out too light.
 const STRIDE: f64 = 16.0;
@@ -32,11 +26,16 @@ pub(crate) fn nucleus(
     list: &mut Shortlist<'_>,
     masses: &mut [f64],
 ) {
+    let row = survey.logits.row;
     let mut search = Search { survey, weights, floor, list, least: (1.0 - p) / 8.0, mass: 0.0, complete: false };
-    if search.settle_roughly(p) {
+    search.widen();
+    let whole_row = search.list.len() == row.len;
+    // With more heavy tokens than this, a bracket would read nearly every block, and the last token is likely to be
+    // too light for it to settle.
+    let few = search.list.len() <= 32 + row.blocks() / 8;
+    if few && search.settle_roughly(p) {
         return;
     }
-    let whole_row = search.list.len() == search.survey.logits.row.len;
     let target = p * if whole_row { search.mass } else { search.survey.weigh(weights, masses) };
     while search.mass <= target && !search.complete {
         search.widen();
@@ -68,25 +67,24 @@ impl Search<'_, '_, '_> {
 
     /// Cuts the list and returns true, if a bracket is enough to tell where.
     fn settle_roughly(&mut self, p: f64) -> bool {
-        let Some(rough) = self.weights.rough() else { return false };
+        let rough = self.weights.rough();
         let (mut read, mut unread_below) = (0.0, f32::INFINITY);
         for negligible in NEGLIGIBLE {
-            if !self.complete {
-                self.widen();
-            }
-            if self.list.len() > WORTH_BRACKETING {
-                return false;
-            }
-            // Every listed token must be in a block that has been read.
-            let band = self.weights.floor(negligible.min(self.least))..unread_below;
+            let band = self.weights.floor(negligible)..unread_below;
             unread_below = band.start;
             let (more, unread) = self.survey.weigh_roughly(rough, band);
             read += more;
-            // The list's own weight is known exactly, so only the rest is in doubt.
-            let listed = dispatch!(self.list.level, simd => rough.columns(simd, self.list.logits(), None).reduce_sum());
-            let rest = read - f64::from(listed);
-            let low = p * (self.mass + rest / Rough::EXCESS) * (1.0 - MARGIN);
-            let high = p * (self.mass + rest + unread) * (1.0 + MARGIN);
+            let (low, high) = loop {
+                // The list's own weight is known in full, so only the rest is in doubt.
+                let rest = read - self.list.mass(rough);
+                let low = p * (self.mass + rest.max(0.0) * (1.0 - Rough::ERROR)) * (1.0 - MARGIN);
+                let high = p * (self.mass + (rest + unread) * (1.0 + Rough::ERROR)) * (1.0 + MARGIN);
+                // The list grows only when the full total would grow it too, so rough weights leave no trace in it.
+                if self.mass > low || self.complete {
+                    break (low, high);
+                }
+                self.widen();
+            };
             if (self.mass >= high || self.complete)
                 && let Some(cut) = self.list.find_cut(Measure::Mass(self.weights), high)
                 && cut.short < low

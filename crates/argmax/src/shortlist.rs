@@ -4,9 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use crate::cut::{Cut, Measure, cut, padded};
-use crate::format::LANES;
 use crate::mask::Ones;
-use crate::search::{columns, vectors_reaching};
+use crate::search::columns;
 use crate::weights::Weights;
 
 /// Its slices have room for every token of the row and two vectors more, and `work` for twice that.
@@ -61,14 +60,32 @@ impl<'a> Shortlist<'a> {
     /// Adds those of a block's logits that are at least `floor`. The block starts at token `first`.
     #[inline(always)]
     pub(crate) fn extend<S: Simd>(&mut self, simd: S, first: usize, logits: &[f32], floor: f32) {
+        let (words, rest) = logits.as_chunks::<64>();
+        for (i, word) in words.iter().enumerate() {
+            self.extend_by_word(simd, first + i * 64, word, floor);
+        }
+        self.extend_by_word(simd, first + words.len() * 64, rest, floor);
+    }
+
+    /// The same for up to 64 logits.
+    #[inline(always)]
+    fn extend_by_word<S: Simd>(&mut self, simd: S, first: usize, logits: &[f32], floor: f32) {
         let width = S::f32s::LEN;
+        let mut chosen = 0;
+        for (i, vector) in logits.chunks_exact(width).enumerate() {
+            chosen |= S::f32s::from_slice(simd, vector).simd_ge(floor).to_bitmask() << (i * width);
+        }
+        if chosen == 0 {
+            return;
+        }
+        // A few are quicker to copy one by one.
+        if chosen.count_ones() <= 8 {
+            return Ones(chosen).for_each(|at| self.push((first + at) as u32, logits[at]));
+        }
         let lanes = S::u32s::from_fn(simd, |lane| lane as u32);
-        for vector in Ones(vectors_reaching(simd, logits, floor)) {
-            for part in 0..LANES / width {
-                let at = vector * LANES + part * width;
-                let logits = S::f32s::from_slice(simd, &logits[at..at + width]);
-                self.len = self.store::<S>(self.len, lanes + (first + at) as u32, logits, logits.simd_ge(floor));
-            }
+        for (i, vector) in logits.chunks_exact(width).enumerate() {
+            let logits = S::f32s::from_slice(simd, vector);
+            self.len = self.store::<S>(self.len, lanes + (first + i * width) as u32, logits, logits.simd_ge(floor));
         }
     }
 
@@ -84,7 +101,7 @@ impl<'a> Shortlist<'a> {
         dispatch!(self.level, simd => columns(simd, self.logits()).reduce_max())
     }
 
-    pub(crate) fn mass(&mut self, weights: Weights) -> f64 {
+    pub(crate) fn mass<const ROUGH: bool>(&mut self, weights: Weights<ROUGH>) -> f64 {
         dispatch!(self.level, simd => weights.total(simd, self.logits()))
     }
 

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x16};
+use fearless_simd::{dispatch, f32x16, f64x8};
 
 use crate::Error;
 use crate::adjusted::{Adjusted, Terms};
@@ -144,13 +144,7 @@ impl<'a> Survey<'a> {
         dispatch!(self.logits.row.level, simd => {
             for first in (0..self.bounds.len()).step_by(64) {
                 for block in self.blocks_reaching(simd, first, floor) {
-                    let Terms { stored, mask, adjusted } = self.logits.terms(first + block);
-                    let (low, high) = match mask {
-                        None => weights.columns(simd, stored, None),
-                        Some(mask) => weights.columns(simd, stored, Some(mask)) + weights.columns(simd, adjusted, None),
-                    }
-                    .widen();
-                    masses[first + block] = (low + high).reduce_sum();
+                    masses[first + block] = self.weigh_block(simd, weights, first + block).reduce_sum();
                     total += masses[first + block];
                 }
             }
@@ -158,29 +152,36 @@ impl<'a> Survey<'a> {
         total
     }
 
-    /// The rough weight of the blocks whose highest bound is in `band`, and an upper bound on the weight of lower ones.
+    /// The rough weight of the blocks whose highest bound is in `band`, and an upper bound on that of lower ones.
     pub(crate) fn weigh_roughly(&mut self, rough: Rough, band: Range<f32>) -> (f64, f64) {
-        let (mut read, mut lower) = (0.0, 0.0);
         dispatch!(self.logits.row.level, simd => {
+            let (mut read, mut lower) = (f64x8::splat(simd, 0.0), 0.0);
             for first in (0..self.bounds.len()).step_by(64) {
                 let all = u64::MAX >> (first + 64).saturating_sub(self.bounds.len());
                 let reaching = self.blocks_reaching(simd, first, band.start).0;
                 let above = if band.end.is_finite() { self.blocks_reaching(simd, first, band.end).0 } else { 0 };
-                let mut sums = [f32x16::splat(simd, 0.0); 2];
                 for block in Ones(reaching & !above) {
-                    let Terms { stored, mask, adjusted } = self.logits.terms(first + block);
-                    sums[0] += match mask {
-                        None => rough.columns(simd, stored, None),
-                        Some(mask) => rough.columns(simd, stored, Some(mask)) + rough.columns(simd, adjusted, None),
-                    };
+                    read += self.weigh_block(simd, rough, first + block);
                 }
+                let mut sum = f32x16::splat(simd, 0.0);
                 for block in Ones(all & !reaching) {
-                    sums[1] += rough.of(f32x16::load_array(simd, self.bounds[first + block]));
+                    sum += rough.ceiling(f32x16::load_array(simd, self.bounds[first + block]));
                 }
-                read += f64::from(sums[0].reduce_sum());
-                lower += f64::from(sums[1].reduce_sum());
+                lower += f64::from(sum.reduce_sum());
             }
-        });
-        (read, lower * (BLOCK / LANES) as f64)
+            (read.reduce_sum(), lower * (BLOCK / LANES) as f64)
+        })
+    }
+
+    /// A block's weight, in eight parts.
+    #[inline(always)]
+    fn weigh_block<S: Simd, const ROUGH: bool>(&mut self, simd: S, weights: Weights<ROUGH>, block: usize) -> f64x8<S> {
+        let Terms { stored, mask, adjusted } = self.logits.terms(block);
+        let (low, high) = match mask {
+            None => weights.columns(simd, stored, None),
+            Some(mask) => weights.columns(simd, stored, Some(mask)) + weights.columns(simd, adjusted, None),
+        }
+        .widen();
+        low + high
     }
 }

@@ -1,6 +1,7 @@
 //! From logits to weights: `exp` and `ln`, with the same bits on every CPU.
 //!
 //! Only additions, multiplications and divisions are used, none of them fused, and every sum is taken in one order.
+//! [`Rough`] weights are the exception, and no result depends on their bits.
 
 use core::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
@@ -13,10 +14,25 @@ use crate::row::BLOCK;
 
 /// A weight is `exp((logit - max) / temperature)`: exactly 1 for the best token, and 0 below about `2^-125`.
 #[derive(Clone, Copy)]
-pub(crate) struct Weights {
+pub(crate) struct Weights<const ROUGH: bool = false> {
     max: f32,
     /// From a difference of logits to a power of two.
     scale: f32,
+}
+
+/// Weights at about half the cost, from a shorter polynomial that is fused where the CPU can do that.
+pub(crate) type Rough = Weights<true>;
+
+impl Rough {
+    /// The most that a rough weight differs from the full one, as a fraction of either.
+    pub(crate) const ERROR: f64 = 8e-5;
+
+    /// At least the rough weight of any logit up to these: straight lines between the powers of two, raised a little.
+    #[inline(always)]
+    pub(crate) fn ceiling<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
+        let power: i32x16<S> = (at_least((logits - self.max) * self.scale, -100.0) * (1 << 23) as f32).to_int();
+        (power + 1.001_f32.to_bits().cast_signed()).bitcast()
+    }
 }
 
 impl Weights {
@@ -33,6 +49,12 @@ impl Weights {
         if f64::from(near) < exact { near.next_up() } else { near }
     }
 
+    pub(crate) fn rough(self) -> Rough {
+        Rough { max: self.max, scale: self.scale }
+    }
+}
+
+impl<const ROUGH: bool> Weights<ROUGH> {
     /// The weights of logits that are at most `max`.
     #[inline(always)]
     pub(crate) fn of<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
@@ -48,7 +70,10 @@ impl Weights {
         // 2^(x + 1) on -0.5..=0.5, fitted for the least relative error (9e-8) that leaves it exact at 0. Being above 1,
         // it never makes a subnormal product, which some CPUs are slow at and others flush to zero.
         const TWICE: [f32; 6] = [2.0, 1.386_294, 0.480_444_85, 0.111_014_67, 0.019_343_026, 0.002_652_945_5];
-        let (mut rounded, mut y) = (x, x);
+        // The same in four terms, to within 7.5e-5.
+        const ROUGHLY_TWICE: [f32; 4] = [1.999_856_1, 1.386_521_9, 0.485_222_34, 0.110_343_38];
+        let terms: &[f32] = if ROUGH { &ROUGHLY_TWICE } else { &TWICE };
+        let (mut rounded, mut y) = (x, [f32x16::splat(x[0].simd, terms[terms.len() - 1]); N]);
         for x in &mut x {
             *x = at_least((*x - self.max) * self.scale, -126.0);
         }
@@ -56,12 +81,9 @@ impl Weights {
             rounded[i] = x[i] + ROUND;
             x[i] -= rounded[i] - ROUND;
         }
-        for i in 0..N {
-            y[i] = x[i] * TWICE[5] + TWICE[4];
-        }
-        for term in [TWICE[3], TWICE[2], TWICE[1], TWICE[0]] {
+        for &term in terms.iter().rev().skip(1) {
             for i in 0..N {
-                y[i] = y[i] * x[i] + term;
+                y[i] = if ROUGH { y[i].mul_add(x[i], term) } else { y[i] * x[i] + term };
             }
         }
         for i in 0..N {
@@ -121,50 +143,6 @@ impl Weights {
             total += low + high;
         }
         total.reduce_sum()
-    }
-
-    /// Weights at a third of the cost, unless the temperature is too near zero for them.
-    pub(crate) fn rough(self) -> Option<Rough> {
-        let scale = self.scale * Rough::ONE;
-        scale.is_finite().then_some(Rough { max: self.max, scale })
-    }
-}
-
-/// Weights that join the powers of two with straight lines, so that they are never too low.
-#[derive(Clone, Copy)]
-pub(crate) struct Rough {
-    max: f32,
-    scale: f32,
-}
-
-impl Rough {
-    /// The most that a rough weight is above the true one, as a factor: the maximum of `(1 + x) / 2^x`, rounded up.
-    pub(crate) const EXCESS: f64 = 1.0616;
-
-    /// A step of 1 in the exponent of an `f32`.
-    const ONE: f32 = (1 << 23) as f32;
-
-    /// The rough weights of logits that are at most `max`. None is below `2^-100`.
-    #[inline(always)]
-    pub(crate) fn of<S: Simd>(self, logits: f32x16<S>) -> f32x16<S> {
-        let power: i32x16<S> = at_least((logits - self.max) * self.scale, -100.0 * Self::ONE).to_int();
-        (power + (127 << 23)).bitcast()
-    }
-
-    /// The rough weight of each column of `logits`, which are whole vectors.
-    #[inline(always)]
-    pub(crate) fn columns<S: Simd>(self, simd: S, logits: &[f32], mask: Option<&BlockMask>) -> f32x16<S> {
-        let mut sums = [f32x16::splat(simd, 0.0); 2];
-        let (pairs, rest) = logits.as_chunks::<LANES>().0.as_chunks::<2>();
-        for (at, pair) in pairs.iter().enumerate() {
-            for i in 0..2 {
-                sums[i] += self.of(masked(f32x16::load_array(simd, pair[i]), mask, 2 * at + i));
-            }
-        }
-        for vector in rest {
-            sums[0] += self.of(masked(f32x16::load_array_ref(simd, vector), mask, 2 * pairs.len()));
-        }
-        sums[0] + sums[1]
     }
 }
 

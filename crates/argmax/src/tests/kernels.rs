@@ -49,19 +49,24 @@ fn every_nan_payload_is_reported() {
 }
 
 #[test]
-fn weights_are_accurate_and_rough_ones_bracket_them() {
+fn weights_are_accurate_and_rough_ones_are_within_their_bounds() {
     let weights = Weights::new(0.0, 1.0);
-    let rough = weights.rough().unwrap();
+    let rough = weights.rough();
     for level in levels() {
-        let both =
-            |x: f32| dispatch!(level, simd => [weights.of(x.simd_into(simd))[0], rough.of(x.simd_into(simd))[0]]);
-        assert_eq!(both(0.0), [1.0, 1.0]);
-        assert_eq!([-87.1, -1e30, f32::NEG_INFINITY].map(|x| both(x)[0]), [0.0; 3]);
+        let all = |x: f32| {
+            dispatch!(level, simd => {
+                let x = x.simd_into(simd);
+                [weights.of(x)[0], rough.of(x)[0], rough.ceiling(x)[0]].map(f64::from)
+            })
+        };
+        assert_eq!(all(0.0)[0], 1.0);
+        assert_eq!([-87.1, -1e30, f32::NEG_INFINITY].map(|x| all(x)[0]), [0.0; 3]);
         for x in (0..86_000).map(|i| i as f32 / -1000.0) {
-            let [fine, rough] = both(x).map(|weight| f64::from(weight) / f64::from(x).exp());
+            let [full, rough, ceiling] = all(x);
             // The second term is the rounding of the exponent.
-            assert!((fine - 1.0).abs() < 2.5e-7 + f64::from(-x) * 8e-8, "{x}: {fine}");
-            assert!(rough > 1.0 - 1e-5 && (rough < Rough::EXCESS || x < -69.0), "{x}: {rough}");
+            assert!((full / f64::from(x).exp() - 1.0).abs() < 2.5e-7 + f64::from(-x) * 8e-8, "{x}: {full}");
+            assert!((rough - full).abs() < Rough::ERROR * rough.min(full), "{x}: {rough}");
+            assert!(ceiling > full * (1.0 + 2.0 * Rough::ERROR), "{x}: {ceiling}");
         }
     }
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::cases::{Case, DTYPES, levels, shaped, spoil};
 use super::model;
-use crate::{Candidate, Sampler, Sampling, Scratch};
+use crate::{Candidate, Logits, Sampler, Sampling, Scratch};
 
 struct Request {
     sampling: Sampling,
@@ -139,5 +139,25 @@ fn long_rows_agree_with_a_sort_and_give_the_same_bits_on_each_instruction_set() 
     for i in 0..300 {
         let len = if i % 10 == 0 { rng.usize(16_000..40_000) } else { rng.usize(600..6000) };
         check(&mut rng, len, &mut Scratch::default());
+    }
+}
+
+#[test]
+fn top_p_just_either_side_of_a_token_is_told_apart() {
+    let (mut rng, mut scratch) = (Rng::with_seed(6), Scratch::default());
+    for spread in [1.0, 1.3, 1.6, 2.0, 3.0] {
+        // A few heavy tokens and a long tail, so that the total is bracketed and the tail decides.
+        let values: Vec<f32> = (0..20_000).map(|_| -spread * (1.0 - rng.f32()).ln()).collect();
+        let weights = model::weights((0..).zip(values.iter().copied()).collect(), 0.7).unwrap();
+        let total: f64 = weights.iter().map(|&(_, weight)| weight).sum();
+        let mut mass = 0.0;
+        for &(_, weight) in &weights[..40] {
+            mass += weight;
+            for nudge in [-1e-3, -3e-5, -3e-6, 3e-6, 3e-5, 1e-3] {
+                let sampling = Sampling::default().temperature(0.7).top_p((mass / total + nudge).min(1.0) as f32);
+                let sampler = Sampler::new(sampling.clone()).unwrap();
+                check_survivors(sampler.distribution(Logits::new(&values), &mut scratch).unwrap(), &weights, &sampling);
+            }
+        }
     }
 }
