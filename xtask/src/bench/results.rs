@@ -60,9 +60,9 @@ impl Timing {
     }
 }
 
-/// Three significant digits, or a whole number.
+/// Three significant digits, or two below 1, or a whole number.
 pub(super) fn figure(x: f64) -> String {
-    format!("{x:.*}", [9.995, 99.95].iter().filter(|&&limit| x < limit).count())
+    format!("{x:.*}", [0.009_95, 0.0995, 9.995, 99.95].iter().filter(|&&limit| x < limit).count())
 }
 
 pub(super) fn duration(nanos: f64) -> String {
@@ -87,8 +87,9 @@ mod tests {
     }
 
     #[test]
-    fn durations_have_three_digits() {
+    fn figures_keep_their_leading_digits() {
         let shown = [0.5, 9.999, 999.7, 12_345.0, 7.574e6].map(duration);
         assert_eq!(shown, ["0.50 ns", "10.0 ns", "1.00 µs", "12.3 µs", "7.57 ms"]);
+        assert_eq!([0.0039, 0.048].map(figure), ["0.0039", "0.048"]);
     }
 }
