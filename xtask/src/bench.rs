@@ -15,7 +15,10 @@ use crate::command::Run;
 use crate::workspace::{Workspace, read, write};
 
 /// Criterion's settings. There are some hundreds of benchmarks, and each is short and steady.
-const CRITERION: &str = "--warm-up-time 0.2 --measurement-time 0.8 --sample-size 40 --nresamples 2000 --noplot";
+const CRITERION: &str = "--warm-up-time 0.1 --measurement-time 0.3 --sample-size 20 --nresamples 2000 --noplot";
+
+/// A shared machine can be slow for longer than one benchmark takes, so each is timed again minutes later.
+const ROUNDS: usize = 4;
 
 /// What is timed a second time without AVX-512. The peers do not change, so they are not.
 const WITHOUT_AVX512: &str = "^(argmax|logprobs|sampler): .*/(inferkit|bare read)$|^constraints|^hard rows";
@@ -25,8 +28,14 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         env::var_os("LLAMA_CPP_LIB").is_some_and(|path| Path::new(&path).is_file()),
         "set LLAMA_CPP_LIB to the path of llama.cpp's shared library, libllama; docs/performance.md says how to get it"
     );
-    let best = measure(workspace, false)?;
-    let avx2 = if best.instruction_set == "avx512" { Some(measure(workspace, true)?) } else { None };
+    let mut best = measure(workspace, false)?;
+    let mut avx2 = if best.instruction_set == "avx512" { Some(measure(workspace, true)?) } else { None };
+    for _ in 1..ROUNDS {
+        best.keep_fastest(&measure(workspace, false)?);
+        if let Some(avx2) = &mut avx2 {
+            avx2.keep_fastest(&measure(workspace, true)?);
+        }
+    }
 
     let path = workspace.root.join("docs/performance.md");
     let mut page = read(&path)?;

@@ -37,6 +37,14 @@ impl Results {
         Ok(Self { instruction_set: read(&home.join("instruction-set"))?, timings })
     }
 
+    /// Takes each time from another round of the same benchmarks, where that was faster.
+    pub(super) fn keep_fastest(&mut self, round: &Self) {
+        for timing in &mut self.timings {
+            let again = round.nanos(&timing.section, &timing.work, &timing.runner);
+            timing.nanos = timing.nanos.min(again.unwrap_or(f64::INFINITY));
+        }
+    }
+
     pub(super) fn section(&self, section: &str) -> Vec<&Timing> {
         self.timings.iter().filter(|timing| timing.section == section).collect()
     }
@@ -84,6 +92,22 @@ mod tests {
         let benchmark = json!({"group_id": "a: b, c", "function_id": "d", "throughput": {"Elements": 4}});
         let timing = Timing::new(&benchmark, &json!({"iters": [1.0, 10.0], "times": [90.0, 800.0]})).unwrap();
         assert_eq!((&*timing.section, &*timing.work, &*timing.runner, timing.nanos), ("a", "b, c", "d", 20.0));
+    }
+
+    #[test]
+    fn each_benchmark_keeps_its_own_fastest_round() {
+        let round = |times: [(&str, f64); 2]| {
+            let timing = |(runner, nanos): (&str, f64)| Timing {
+                section: "a".into(),
+                work: "b".into(),
+                runner: runner.into(),
+                nanos,
+            };
+            Results { instruction_set: String::new(), timings: times.map(timing).into() }
+        };
+        let mut results = round([("ours", 3.0), ("peer", 5.0)]);
+        results.keep_fastest(&round([("peer", 4.0), ("ours", 6.0)]));
+        assert_eq!(["ours", "peer"].map(|runner| results.nanos("a", "b", runner)), [Some(3.0), Some(4.0)]);
     }
 
     #[test]
