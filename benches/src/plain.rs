@@ -16,8 +16,9 @@ pub fn argmax<T: PartialOrd + Copy>(row: &[T]) -> usize {
     best.0
 }
 
-/// Loads every whole vector of `bytes` and does as little as it can with each.
+/// Loads every whole cache line of `bytes` and does as little as it can with each.
 pub fn read(bytes: &[u8]) -> u8 {
+    let bytes = &bytes[bytes.as_ptr().align_offset(64).min(bytes.len())..];
     dispatch!(Level::new(), simd => {
         let mut any = [u8x64::splat(simd, 0); 4];
         for four in bytes.as_chunks::<64>().0.as_chunks::<4>().0 {
