@@ -16,14 +16,14 @@ pub fn argmax<T: PartialOrd + Copy>(row: &[T]) -> usize {
     best.0
 }
 
-/// Loads every whole cache line of `bytes` and does as little as it can with each.
+/// Loads `bytes` in runs of eight whole cache lines, and does as little as it can with each.
 pub fn read(bytes: &[u8]) -> u8 {
     let bytes = &bytes[bytes.as_ptr().align_offset(64).min(bytes.len())..];
     dispatch!(Level::new(), simd => {
         let mut any = [u8x64::splat(simd, 0); 4];
-        for four in bytes.as_chunks::<64>().0.as_chunks::<4>().0 {
-            for (any, vector) in any.iter_mut().zip(four) {
-                *any |= u8x64::load_array_ref(simd, vector);
+        for lines in bytes.as_chunks::<64>().0.as_chunks::<8>().0 {
+            for (i, line) in lines.iter().enumerate() {
+                any[i % 4] |= u8x64::load_array_ref(simd, line);
             }
         }
         ((any[0] | any[1]) | (any[2] | any[3])).reduce_max()
