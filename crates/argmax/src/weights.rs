@@ -106,9 +106,9 @@ impl<const ROUGH: bool> Weights<ROUGH> {
     /// The weight of each column of up to a block of `logits`, which are whole vectors.
     #[inline(always)]
     pub(crate) fn columns<S: Simd>(self, simd: S, logits: &[f32], mask: Option<&BlockMask>) -> f32x16<S> {
-        // As many at once as the registers hold. The order of the additions is the same.
+        // Eight at once is fastest even on AVX2, where they spill. The order of the additions is the same.
         match S::f32s::LEN {
-            16 => self.columns_by::<S, 8>(simd, logits, mask),
+            8.. => self.columns_by::<S, 8>(simd, logits, mask),
             _ => self.columns_by::<S, 2>(simd, logits, mask),
         }
     }
