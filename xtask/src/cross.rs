@@ -127,7 +127,9 @@ fn wasm(cross: &Cross<'_>) -> Result<Vec<Step>> {
         ]);
     }
     let script = cross.workspace.root.join("xtask/src/cross/wasi.mjs");
-    Ok(cross.tests(TARGET, &["node", "--no-warnings", &script.to_string_lossy()], &[ARGMAX], |cargo| {
+    // With V8's fast calls into WASI, Node.js 20 crashes at random once a test has grown its memory.
+    let runner = ["node", "--no-warnings", "--no-turbo-fast-api-calls", &script.to_string_lossy()];
+    Ok(cross.tests(TARGET, &runner, &[ARGMAX], |cargo| {
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
         // A panic aborts here, which would lose a captured message.
         cargo.env("RUST_TEST_NOCAPTURE", "1");
