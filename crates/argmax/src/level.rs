@@ -11,6 +11,7 @@ pub(crate) fn detect() -> Level {
 /// The instruction set in use, for logs: `avx512`, `avx2`, `sse4.2`, `sse2`, `neon`, `simd128` or `scalar`.
 ///
 /// It is chosen at run time. Without the `std` feature it is the best one that the build's target features allow.
+/// `avx512` needs the extensions of Ice Lake or Zen 4, so Skylake and Cascade Lake Xeons use `avx2`.
 pub fn simd_level() -> &'static str {
     // Through `dispatch!`, since a build can switch off a level that the CPU has.
     match dispatch!(detect(), simd => simd.level()) {
