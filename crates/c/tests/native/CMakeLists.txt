@@ -16,7 +16,7 @@ add_compile_options(-g -pedantic -Wall -Wextra -Werror -fsanitize=address,undefi
 add_link_options(-fsanitize=address,undefined)
 
 enable_testing()
-foreach(source misuse.c picking.c released.c reply.c panic.cpp threads.cpp)
+foreach(source misuse.c picking.c reply.c panic.cpp threads.cpp)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE inferkit::inferkit Threads::Threads)

@@ -1,6 +1,0 @@
-#![no_main]
-
-#[path = "../../crates/strutil/tests/properties/resume.rs"]
-mod property;
-
-libfuzzer_sys::fuzz_target!(|data: &[u8]| property::check(data));
