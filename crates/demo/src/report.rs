@@ -24,7 +24,7 @@ pub(crate) fn conclude_recording(comparison: &Comparison, settings: &Settings) {
     if cfg!(debug_assertions) {
         note!("This is a debug build, so these times mean little. Run it with --release.");
     }
-    if settings.request.sampling.top_logprobs().unwrap_or(0) == 0 {
+    if settings.request.sampling.settings().is_ok_and(|sampling| sampling.logprobs.unwrap_or(0) == 0) {
         note!("\nINFERKIT_ALTERNATIVES=5 shows each step's likeliest tokens, and --help lists the other settings.");
     }
 }

@@ -94,10 +94,14 @@ fn json_request(env: &mut Reader<'_>, live: bool) -> Request {
     if !ignored.is_empty() {
         env.warn(NAME, format_args!("the demo ignores {}", ignored.join(", ")));
     }
-    if let Some(count) = request.sampling.top_logprobs().filter(|&count| count > MAX_ALTERNATIVES) {
+    if let Some(count) = top_logprobs(&request).filter(|&count| count > MAX_ALTERNATIVES) {
         env.reject(NAME, format_args!("it asks for {count} log-probabilities, and the most is {MAX_ALTERNATIVES}"));
     }
     request
+}
+
+fn top_logprobs(request: &Request) -> Option<usize> {
+    request.sampling.settings().ok()?.logprobs
 }
 
 /// Sets only what a variable sets, and leaves the rest to the JSON and the model.
@@ -146,7 +150,7 @@ fn alternatives(env: &mut Reader<'_>, json: &Request) -> Option<usize> {
     if let Some(count) = count.filter(|&count| count > MAX_ALTERNATIVES) {
         env.reject("INFERKIT_ALTERNATIVES", format_args!("{count} is more than {MAX_ALTERNATIVES}"));
     }
-    match json.sampling.top_logprobs() {
+    match top_logprobs(json) {
         // `"logprobs": true` alone asks for no top tokens, which would show nothing.
         Some(top) => count.or(Some(top.max(1))),
         None => count.filter(|&count| count > 0),

@@ -48,9 +48,6 @@ pub struct Picked<'s> {
     pub token: u32,
     /// Whether it is one of the [`end_tokens`](Sampling::end_tokens).
     pub is_end: bool,
-    /// Whether fewer than [`min_tokens`](Sampling::min_tokens) were generated before it, so that a stop string should
-    /// not end the text yet.
-    pub below_min_tokens: bool,
     /// `Some` if [`logprobs`](Sampling::logprobs) is set.
     pub logprobs: Option<Logprobs<'s>>,
 }
@@ -327,8 +324,7 @@ impl Sampler {
     /// `token`, before it is observed, with the log-probabilities that were left in `scratch`.
     #[inline(always)]
     fn picked<'s>(&self, token: u32, scratch: &'s Scratch) -> Picked<'s> {
-        let (is_end, below_min_tokens) = (self.history.is_end(token), self.history.below_min_tokens());
-        Picked { token, is_end, below_min_tokens, logprobs: self.scoring.top.map(|_| scratch.top.logprobs()) }
+        Picked { token, is_end: self.history.is_end(token), logprobs: self.scoring.top.map(|_| scratch.top.logprobs()) }
     }
 }
 

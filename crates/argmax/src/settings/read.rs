@@ -40,7 +40,8 @@ use super::values::{Sampling, Values};
 /// | `begin_suppress_tokens` `dry_breaker_ids` | [`ban_first`](Sampling::ban_first) and [`dry_breakers`](Sampling::dry_breakers) |
 /// | `allowed_token_ids` | [`allow_only`](Sampling::allow_only); `[]` is not set |
 /// | `eos_token_id` (one or a list) `stop_token_ids` | [`end_tokens`](Sampling::end_tokens) |
-/// | `ignore_eos` | If `true`, [`or`](Sampling::or) takes no end tokens from the defaults |
+/// | `ignore_eos` | If `true`, the end tokens that [`or`](Sampling::or) takes from the defaults are off |
+/// | `ignored_eos_token_ids` | Where stored settings keep those tokens. It counts only if `ignore_eos` is `true` |
 /// | `seed` | Any `i64` or `u64`; -1 is not set, and nor is 4294967295 under [`Order::LlamaCpp`](crate::Order::LlamaCpp) |
 /// | `logprobs` | A number, or `true` with the number in `top_logprobs` (0 if that is missing). Alone, `top_logprobs` above 0 turns them on |
 /// | `n_probs` | The same number, which wins over `logprobs`; 0 is not set |
@@ -96,6 +97,8 @@ fn read(body: &mut Body) -> Result<Sampling, String> {
     bans.extend(body.get("suppress_tokens", json::TOKENS)?.into_iter().flatten().map(|token| Vec::from([token])));
     let mut end_tokens = body.get("eos_token_id", json::TOKEN_OR_TOKENS)?.unwrap_or_default();
     end_tokens.extend(body.get("stop_token_ids", json::TOKENS)?.unwrap_or_default());
+    let ignore_eos = body.get("ignore_eos", json::BOOLEAN)?;
+    let ignored_end_tokens = body.get("ignored_eos_token_ids", json::TOKENS)?.filter(|_| ignore_eos == Some(true));
     Ok(Sampling {
         values: Values::read(body)?,
         do_sample: body.get("do_sample", json::BOOLEAN)?,
@@ -103,13 +106,14 @@ fn read(body: &mut Body) -> Result<Sampling, String> {
         // llama-server reports this number as its default, which is a fresh seed.
         llama_cpp_seed: seed.filter(|&seed| seed != u64::from(u32::MAX)),
         logprobs: logprobs(body)?,
-        ignore_eos: body.get("ignore_eos", json::BOOLEAN)?,
+        ignore_eos,
         biases: body.get("logit_bias", json::BIASES)?.unwrap_or_default(),
         bans,
         end_tokens,
+        ignored_end_tokens: ignored_end_tokens.unwrap_or_default(),
         dry_breakers: body.get("dry_breaker_ids", json::TOKENS)?.unwrap_or_default(),
         first_bans: body.get("begin_suppress_tokens", json::TOKENS)?.unwrap_or_default(),
-        allowed: body.get("allowed_token_ids", json::TOKENS)?.filter(|tokens| !tokens.is_empty()),
+        allowed: Vec::from_iter(body.get("allowed_token_ids", json::TOKENS)?.filter(|tokens| !tokens.is_empty())),
         ignored,
         from_json: true,
     })

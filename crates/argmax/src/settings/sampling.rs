@@ -10,9 +10,12 @@ use crate::error::{Error, require};
 impl Sampling {
     /// Takes each setting that was never set from `defaults`, such as a model's `generation_config.json`.
     ///
-    /// Bans, end tokens, breakers and biases are joined, except that a token with a bias here takes none from
-    /// `defaults`, and a request that was read with `ignore_eos` takes no end tokens. A request that has a temperature
-    /// takes no `do_sample`.
+    /// - Bans, end tokens and breakers are joined. So are biases, but a token with a bias here takes none from `defaults`.
+    /// - Lists of [allowed tokens](Self::allow_only) are intersected, so a request cannot widen a server's.
+    /// - The first side that has `ignore_eos` decides it. If it is `true`, the end tokens of later sides are off.
+    /// - A side that has a temperature takes no `do_sample`.
+    ///
+    /// `a.or(&b).or(&c)` is the same as `a.or(&b.or(&c))`, so a server can merge its defaults once.
     ///
     /// ```
     /// use inferkit_argmax::Sampling;
@@ -24,7 +27,15 @@ impl Sampling {
     pub fn or(mut self, defaults: &Sampling) -> Sampling {
         let biased = into_set(self.biases.iter().map(|&(token, _)| token).collect());
         self.biases.extend(defaults.biases.iter().filter(|(token, _)| biased.binary_search(token).is_err()));
-        let end_tokens = if self.ignore_eos == Some(true) { &[] } else { &defaults.end_tokens[..] };
+        let (on, off) = (&defaults.end_tokens, &defaults.ignored_end_tokens);
+        match self.ignore_eos {
+            Some(true) => self.ignored_end_tokens.extend(on.iter().chain(off)),
+            Some(false) => self.end_tokens.extend(on.iter().chain(off)),
+            None => {
+                self.end_tokens.extend(on);
+                self.ignored_end_tokens.extend(off);
+            }
+        }
         Self {
             values: self.values.or(defaults.values),
             do_sample: self.do_sample.or(defaults.do_sample.filter(|_| self.values.temperature.is_none())),
@@ -34,18 +45,14 @@ impl Sampling {
             ignore_eos: self.ignore_eos.or(defaults.ignore_eos),
             biases: self.biases,
             bans: joined(self.bans, &defaults.bans),
-            end_tokens: joined(self.end_tokens, end_tokens),
+            end_tokens: self.end_tokens,
+            ignored_end_tokens: self.ignored_end_tokens,
             dry_breakers: joined(self.dry_breakers, &defaults.dry_breakers),
             first_bans: joined(self.first_bans, &defaults.first_bans),
-            allowed: self.allowed.or_else(|| defaults.allowed.clone()),
+            allowed: joined(self.allowed, &defaults.allowed),
             ignored: into_set(joined(self.ignored, &defaults.ignored)),
             from_json: self.from_json || defaults.from_json,
         }
-    }
-
-    /// The number that [`logprobs`](Self::logprobs) was given, if any, so that a server can cap it.
-    pub fn top_logprobs(&self) -> Option<usize> {
-        self.logprobs.flatten()
     }
 
     /// The JSON fields that were read and may change the text in their own runtime, but do nothing here, in
@@ -70,7 +77,7 @@ impl Sampling {
     /// [`Error::OutOfRange`] as for [`Sampler::new`](crate::Sampler::new), and [`Error::UnknownToken`] if a setting
     /// names a token that is not below `vocabulary`.
     pub fn validate(&self, vocabulary: usize) -> Result<(), Error> {
-        let Settings { end_tokens, dry_breakers, first_bans, allowed, .. } = self.settings()?;
+        let Settings { end_tokens, dry_breakers, first_bans, .. } = self.settings()?;
         let check = |name: &'static str, fields: &'static str, tokens: &[u32]| {
             let unknown = tokens.iter().find(|&&token| token as usize >= vocabulary);
             let fields = self.from_json.then_some(fields);
@@ -81,7 +88,7 @@ impl Sampling {
         check("end_tokens", "stop_token_ids or eos_token_id", &end_tokens)?;
         check("dry_breakers", "dry_breaker_ids", &dry_breakers)?;
         check("ban_first", "begin_suppress_tokens", &first_bans)?;
-        check("allow_only", "allowed_token_ids", &allowed.unwrap_or_default())
+        self.allowed.iter().try_for_each(|list| check("allow_only", "allowed_token_ids", list))
     }
 
     /// The values in force, as plain fields.
@@ -101,10 +108,17 @@ impl Sampling {
         self.values_in_force().check()?;
         self.biases.iter().try_for_each(|&(token, bias)| check_bias(token, bias))?;
         self.bans.iter().try_for_each(|ban| require(!ban.is_empty(), "ban", ban, "a sequence of 1 or more tokens"))?;
-        if let Some(allowed) = &self.allowed {
-            require(!allowed.is_empty(), "allow_only", allowed, "a list of 1 or more tokens")?;
+        for list in &self.allowed {
+            require(!list.is_empty(), "allow_only", list, "a list of 1 or more tokens")?;
         }
-        Ok(self.in_force())
+        let settings = self.in_force();
+        require(
+            settings.allowed.as_ref().is_none_or(|tokens| !tokens.is_empty()),
+            "allowed_token_ids",
+            format_args!("a list of tokens that are already ruled out"),
+            "a list that shares a token with the other lists of allowed tokens",
+        )?;
+        Ok(settings)
     }
 
     fn values_in_force(&self) -> Values {
@@ -121,7 +135,7 @@ impl Sampling {
             end_tokens: into_set(self.end_tokens.clone()),
             dry_breakers: into_set(self.dry_breakers.clone()),
             first_bans: into_set(self.first_bans.clone()),
-            allowed: self.allowed.clone().map(into_set),
+            allowed: self.allowed.iter().cloned().map(into_set).reduce(intersection),
             ..values
         }
     }
@@ -149,7 +163,13 @@ fn joined<T: Clone>(mut items: Vec<T>, more: &[T]) -> Vec<T> {
     items
 }
 
-fn into_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+/// Both lists are sorted.
+fn intersection(mut tokens: Vec<u32>, others: Vec<u32>) -> Vec<u32> {
+    tokens.retain(|token| others.binary_search(token).is_ok());
+    tokens
+}
+
+pub(super) fn into_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.sort_unstable();
     items.dedup();
     items

@@ -56,10 +56,10 @@ impl Sampling {
 
     /// Forbids every token but `tokens`, which must not be empty. Raw log-probabilities ignore it.
     ///
-    /// It replaces an earlier list, and in [`or`](Self::or) a request's list replaces the server's. So put a server's
-    /// own limits in [`ban`](Self::ban).
+    /// A second call, or a list on the other side of [`or`](Self::or), leaves the tokens that are in both lists. If there
+    /// are none, that is an error which names `allowed_token_ids`.
     pub fn allow_only(mut self, tokens: &[u32]) -> Self {
-        self.allowed = Some(tokens.to_vec());
+        self.allowed.push(tokens.to_vec());
         self
     }
 

@@ -47,9 +47,12 @@ pub struct Sampling {
     pub(super) biases: Vec<(u32, f32)>,
     pub(super) bans: Vec<Vec<u32>>,
     pub(super) end_tokens: Vec<u32>,
+    /// The defaults' end tokens that `ignore_eos` has turned off. Settings over these may turn them on again.
+    pub(super) ignored_end_tokens: Vec<u32>,
     pub(super) dry_breakers: Vec<u32>,
     pub(super) first_bans: Vec<u32>,
-    pub(super) allowed: Option<Vec<u32>>,
+    /// A token must be in every list.
+    pub(super) allowed: Vec<Vec<u32>>,
     pub(super) ignored: Vec<&'static str>,
     /// Whether any part was read from JSON, so that an error should name JSON's fields.
     pub(super) from_json: bool,

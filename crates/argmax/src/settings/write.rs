@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use serde_core::ser::{self, Serialize, Serializer};
 
 use super::json::{self, Body, Value};
-use super::sampling::summed;
+use super::sampling::{into_set, summed};
 use super::values::Sampling;
 
 /// Writes what was set and nothing else, as an object with its fields in alphabetical order. Needs the `serde` feature.
@@ -23,7 +23,7 @@ impl Serialize for Sampling {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[rustfmt::skip]
         let Self {
-            values, do_sample, seed, logprobs, ignore_eos, biases,
+            values, do_sample, seed, logprobs, ignore_eos, biases, ignored_end_tokens,
             // These are written as they are in force, or not at all.
             bans: _, end_tokens: _, dry_breakers: _, first_bans: _, allowed: _, llama_cpp_seed: _,
             ignored: _, from_json: _,
@@ -41,6 +41,7 @@ impl Serialize for Sampling {
         body.put("logit_bias", json::BIASES, unless_empty(summed(biases.clone())));
         body.put("bad_words_ids", json::SEQUENCES, unless_empty(settings.bans));
         body.put("stop_token_ids", json::TOKENS, unless_empty(settings.end_tokens));
+        body.put("ignored_eos_token_ids", json::TOKENS, unless_empty(into_set(ignored_end_tokens.clone())));
         body.put("dry_breaker_ids", json::TOKENS, unless_empty(settings.dry_breakers));
         body.put("begin_suppress_tokens", json::TOKENS, unless_empty(settings.first_bans));
         body.put("allowed_token_ids", json::TOKENS, settings.allowed);

@@ -29,8 +29,7 @@ fn results(sampling: Sampling, logits: Logits<'_>) -> String {
     all += &format!("{:?}", sampler.score(logits, END, &mut scratch));
     all += &format!("{:?}", sampler.draw(logits, 1, &mut scratch));
     all += &format!("{:?}", sampler.pick(logits, &mut scratch));
-    all += &format!("{:?}", sampler.verify(logits, END, logits, &mut scratch));
-    all.replace("below_min_tokens: true", "below_min_tokens: false")
+    all + &format!("{:?}", sampler.verify(logits, END, logits, &mut scratch))
 }
 
 #[test]
@@ -71,7 +70,7 @@ fn each_of_verifys_rows_yields_on_its_own() {
         let sampler = Sampler::new(Sampling::default().seed(seed).end_tokens(&[1]).min_tokens(5)).unwrap();
         assert_eq!(sampler.clone().verify(open, 1, finished, &mut scratch).unwrap().token, 0);
         let picked = sampler.clone().verify(finished, 0, open, &mut scratch).unwrap();
-        assert_eq!((picked.token, picked.is_end, picked.below_min_tokens), (1, true, true));
+        assert_eq!((picked.token, picked.is_end), (1, true));
     }
 }
 

@@ -9,6 +9,8 @@ mod extremes;
 mod limits;
 mod long_histories;
 #[cfg(feature = "serde")]
+mod merging;
+#[cfg(feature = "serde")]
 mod models;
 mod replay;
 #[cfg(feature = "serde")]

@@ -191,15 +191,15 @@ fn a_nan_that_a_ban_hides_gives_the_same_token_or_an_error_that_changes_nothing(
 }
 
 #[test]
-fn a_pick_says_whether_it_ends_the_text_and_whether_it_is_below_min_tokens() {
+fn a_pick_says_whether_it_ends_the_text() {
     let (logits, mut scratch) = (Logits::new(&[1.0f32, 3.0, 2.0]), Scratch::default());
     let mut sampler =
         Sampler::new(Sampling::default().seed(1).temperature(0.0).end_tokens(&[1]).min_tokens(2)).unwrap();
     (0..5).for_each(|_| sampler.observe_prompt(0));
-    for want in [(2, false, true), (2, false, true), (1, true, false)] {
+    for want in [(2, false), (2, false), (1, true)] {
         let verified = sampler.clone().verify(logits, want.0, logits, &mut scratch).unwrap();
-        assert_eq!((verified.token, verified.is_end, verified.below_min_tokens), want);
+        assert_eq!((verified.token, verified.is_end), want);
         let picked = sampler.pick(logits, &mut scratch).unwrap();
-        assert_eq!((picked.token, picked.is_end, picked.below_min_tokens), want);
+        assert_eq!((picked.token, picked.is_end), want);
     }
 }

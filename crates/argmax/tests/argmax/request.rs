@@ -41,7 +41,7 @@ pub(crate) fn json(body: &str) -> Sampling {
 }
 
 /// Each field, a value for it, and the setting that this makes.
-fn fields() -> [(&'static str, &'static str, Sampling); 42] {
+pub(crate) fn fields() -> [(&'static str, &'static str, Sampling); 43] {
     [
         ("temperature", "0.7", off().temperature(0.7)),
         ("do_sample", "false", off().temperature(0.0)),
@@ -70,6 +70,7 @@ fn fields() -> [(&'static str, &'static str, Sampling); 42] {
         ("eos_token_id", "2", off().end_tokens(&[2])),
         ("stop_token_ids", "[7, 8.0]", off().end_tokens(&[7, 8])),
         ("ignore_eos", "true", off()),
+        ("ignored_eos_token_ids", "[2]", off()),
         ("seed", "42", off().seed(42)),
         ("logprobs", "5", off().logprobs(5)),
         ("top_logprobs", "5", off().logprobs(5)),

@@ -62,7 +62,6 @@ fn or_fills_in_the_seed_and_logprobs() {
     let defaults = off().seed(1).logprobs(2);
     assert_eq!(off().seed(0).or(&defaults), off().seed(0).logprobs(2));
     assert_eq!(off().logprobs(0).or(&defaults), off().seed(1).logprobs(0));
-    assert_eq!((off().top_logprobs(), off().or(&defaults).top_logprobs()), (None, Some(2)));
 }
 
 #[test]
@@ -85,11 +84,24 @@ fn equality_ignores_the_order_and_the_repeats_of_lists() {
 }
 
 #[test]
-fn first_bans_add_up_but_a_list_of_allowed_tokens_replaces_another() {
-    let lists = |sampling: Sampling, token: u32| sampling.ban_first(&[token]).allow_only(&[token]);
-    assert_eq!(lists(lists(off(), 2), 1), off().ban_first(&[1, 2]).allow_only(&[1]));
-    assert_eq!(lists(off(), 1).or(&lists(off(), 2)), off().ban_first(&[1, 2]).allow_only(&[1]));
+fn first_bans_add_up_but_lists_of_allowed_tokens_intersect() {
+    let lists = |sampling: Sampling, token: u32| sampling.ban_first(&[token]).allow_only(&[9, token, 5, 9]);
+    assert_eq!(lists(lists(off(), 2), 1), off().ban_first(&[1, 2]).allow_only(&[5, 9]));
+    assert_eq!(lists(off(), 1).or(&lists(off(), 2)), off().ban_first(&[1, 2]).allow_only(&[5, 9]));
     assert_eq!(off().or(&lists(off(), 2)), lists(off(), 2));
+}
+
+#[test]
+fn lists_of_allowed_tokens_that_share_none_are_refused_whatever_is_merged_later() {
+    let message = "allowed_token_ids is a list of tokens that are already ruled out; \
+        it must be a list that shares a token with the other lists of allowed tokens";
+    let (one, two) = (|| off().allow_only(&[1]), off().allow_only(&[2]));
+    for none in [one().allow_only(&[2]), one().or(&two)] {
+        for sampling in [off().or(&none), one().or(&none), none.clone().or(&one()), none.allow_only(&[1, 2])] {
+            assert_eq!(sampling.validate(10).unwrap_err().to_string(), message);
+            assert_eq!(Sampler::new(sampling).unwrap_err().to_string(), message);
+        }
+    }
 }
 
 #[test]

@@ -60,7 +60,8 @@ fn settings_can_be_flattened_into_a_servers_own_type() {
 #[test]
 fn invalid_settings_are_refused_as_the_sampler_refuses_them() {
     let off = Sampling::default;
-    for sampling in [off().top_p(f32::NAN), off().bias(1, f32::INFINITY), off().ban(&[]), off().allow_only(&[])] {
+    let lists = [off().ban(&[]), off().allow_only(&[]), off().allow_only(&[1]).allow_only(&[2])];
+    for sampling in [off().top_p(f32::NAN), off().bias(1, f32::INFINITY)].into_iter().chain(lists) {
         assert_eq!(to_string(&sampling).unwrap_err().to_string(), sampling.settings().unwrap_err().to_string());
     }
 }

@@ -20,7 +20,8 @@ const KINDS: [(&str, &str); 10] = [
     ),
     ("do_sample ignore_eos logprobs", "true false null"),
     (
-        "suppress_tokens eos_token_id stop_token_ids begin_suppress_tokens allowed_token_ids dry_breaker_ids",
+        "suppress_tokens eos_token_id stop_token_ids begin_suppress_tokens allowed_token_ids dry_breaker_ids \
+         ignored_eos_token_ids",
         "[] [0] [1,1,2] [299] [4294967295] 3",
     ),
     ("filter_order", r#""transformers" "vllm" "llama.cpp" "raw""#),

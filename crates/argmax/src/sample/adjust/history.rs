@@ -103,15 +103,10 @@ impl History {
         self.end_tokens.binary_search(&token).is_ok()
     }
 
-    #[inline]
-    pub(crate) fn below_min_tokens(&self) -> bool {
-        self.generated() < self.min_tokens
-    }
-
     /// The end tokens, if `min_tokens` or `min_length` forbids them yet.
     #[inline]
     pub(crate) fn early_ends(&self) -> &[u32] {
-        if self.below_min_tokens() || self.len() < self.min_length { &self.end_tokens } else { &[] }
+        if self.generated() < self.min_tokens || self.len() < self.min_length { &self.end_tokens } else { &[] }
     }
 
     /// What applies to the next token, for a row of `len` entries. `ends` are forbidden too.

@@ -89,7 +89,7 @@ pub(crate) fn accept(model: &Model, chat: bool, body: &[u8]) -> Result<Job, Fail
     request.sampling.ignored().iter().for_each(|field| note!("warning: ignoring {field} in a request"));
     let request = request.or(model.checkpoint.defaults.clone());
     let sampling = request.with_bans().or(&Sampling::vllm());
-    let settings = sampling.settings().map_err(Failure::internal)?;
+    let settings = sampling.settings().map_err(|error| Failure::new(StatusCode::BAD_REQUEST, error))?;
 
     let (field, inputs) = if chat {
         let text = model.template.render(
@@ -162,7 +162,7 @@ fn check(model: &Model, name: &str, value: &Value) -> Result<()> {
         return Err("this server does not support it".into());
     }
     let sampling = Request::from_field(name, value)?.with_bans();
-    if sampling.top_logprobs() > Some(MAX_TOP_LOGPROBS) {
+    if sampling.settings()?.logprobs > Some(MAX_TOP_LOGPROBS) {
         return Err(format!("{name} is {value}; the most is {MAX_TOP_LOGPROBS}").into());
     }
     Ok(sampling.validate(model.checkpoint.vocabulary.len())?)
