@@ -1,6 +1,8 @@
 //! What each operation means, by sorting and summing in `f64`.
 
+#[cfg(feature = "sampler")]
 pub(crate) mod adjustments;
+#[cfg(feature = "sampler")]
 pub(super) mod filters;
 
 use std::vec::Vec;
