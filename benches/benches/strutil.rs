@@ -131,7 +131,7 @@ fn streams(criterion: &mut Criterion) {
     }
 }
 
-/// A reply beside the layer below it, which has the same stops and knows no tags, end tokens or limits.
+/// A reply beside a `TextStream`, which has the same stops and knows no tags, end tokens or limits.
 fn replies(criterion: &mut Criterion) {
     let (words, mut rng) = (vocabulary(), Rng::with_seed(1));
     let pieces = words.iter().map(|word| Piece::Bytes(word.as_bytes()));

@@ -23,8 +23,8 @@ pub use format::{
 pub use format::{ReadError, read_file};
 #[cfg(feature = "regex")]
 pub use format::{SplitRegex, split_regex};
-pub use reply::{Delta, Finish, Part, Parts, Reply, Tags};
-pub use stream::{Chunk, InvalidStop, Stops, TextStream};
+pub use reply::{Chunk, Delta, Finish, Opening, Part, Parts, Reply, Tags, TextStream};
+pub use stream::{InvalidStop, Stops};
 #[cfg(feature = "json")]
 pub use vocabulary::InvalidVocabulary;
 pub use vocabulary::{Piece, Vocabulary};

@@ -1,19 +1,29 @@
 //! From token ids to a reply: its sections, its answer and its finish.
 //!
-//! `spelling` gives a token's bytes, and `splitter` makes a `delta` of them. This file counts the tokens, and finishes.
+//! `tags` describes a `layout`, `modes` compiles that, and `prompt` says in which mode the reply starts. Then `spelling`
+//! gives each token's bytes, and `splitter` makes a `delta` of them. This file counts the tokens, and finishes.
 
 mod delta;
+mod finder;
+mod layout;
+mod modes;
+mod prompt;
 mod spelling;
 mod splitter;
 mod tags;
+mod text_stream;
+mod thought;
 mod waiting;
 
 use alloc::vec::Vec;
 
 pub use self::delta::{Delta, Finish, Part, Parts};
-use self::spelling::Spelling;
+use self::modes::Kind;
+use self::prompt::Start;
+use self::spelling::{Spelling, Spelt};
 use self::splitter::Splitter;
-pub use self::tags::Tags;
+pub use self::tags::{Opening, Tags};
+pub use self::text_stream::{Chunk, TextStream};
 use crate::stream::Stops;
 use crate::vocabulary::Vocabulary;
 
@@ -33,22 +43,25 @@ use crate::vocabulary::Vocabulary;
 /// # Ok::<(), inferkit_strutil::InvalidStop>(())
 /// ```
 ///
-/// The text is `String::from_utf8_lossy` of the tokens' bytes, and how those were cut into tokens makes no difference.
+/// The text is `String::from_utf8_lossy` of the tokens' bytes, however those were cut into ordinary tokens.
 /// [`Tags`] cut sections out of it, such as reasoning and tool calls, and the rest is the answer. Stops apply to the
 /// answer only, and never reach across a section or into a tag. Of two stops, the one that ends first wins, then the
 /// longer, then the first in the list.
 ///
-/// A special token has no text, unless a tag or a stop contains that text or [`show_special`](Self::show_special) is
-/// set. It is then output wherever it is not part of a tag or a stop. An id that no token has gives no text.
+/// In the answer a special token has no text, unless [`show_special`](Self::show_special) is set, or a stop or a tag
+/// other than the reasoning's contains that text. It is then output wherever it is not part of a tag or a stop. An id
+/// that no token has gives no text.
 ///
-/// Text is held back only while it could become a tag, a stop or a whole character. Time is linear in the text. The
-/// reply reuses its buffers, so a push allocates only when its text or the held-back text outgrows them.
+/// Text is held back only while it could become a tag, a stop or a whole character, or is white space that a tag would
+/// drop. Time is linear in the text. A push allocates only when its text or the held-back text outgrows the buffers.
 ///
-/// The methods that return `Self` set the reply up, and do nothing after the first push.
+/// The methods that return `Self` set the reply up. After the first push only `max_tokens` has an effect.
 #[derive(Clone, Debug)]
 pub struct Reply {
     /// Sorted.
     end_tokens: Vec<u32>,
+    /// Sorted.
+    stop_tokens: Vec<u32>,
     max_tokens: usize,
     spelling: Spelling,
     splitter: Splitter,
@@ -65,6 +78,7 @@ impl Reply {
     pub fn new(vocabulary: Vocabulary, stops: Stops) -> Self {
         Self {
             end_tokens: Vec::new(),
+            stop_tokens: Vec::new(),
             max_tokens: usize::MAX,
             spelling: Spelling::new(vocabulary),
             splitter: Splitter::new(stops),
@@ -86,16 +100,28 @@ impl Reply {
         })
     }
 
+    /// Adds end tokens that are ordinary tokens in the reasoning, as a request's `stop_token_ids` should be.
+    #[must_use]
+    pub fn stop_tokens(self, tokens: &[u32]) -> Self {
+        self.set_up(|reply| {
+            reply.stop_tokens.extend(tokens);
+            reply.stop_tokens.sort_unstable();
+        })
+    }
+
     /// Makes a stop count only if it ends after the first `count` tokens. Until then it is ordinary text.
     #[must_use]
     pub fn min_tokens(self, count: usize) -> Self {
         self.set_up(|reply| reply.splitter.min_tokens = count)
     }
 
-    /// Finishes the reply at this many tokens. With 0 it is finished from the start.
+    /// Finishes the reply at this many tokens, counted from its start. With 0 it is finished from the start.
+    ///
+    /// If the reply is already that long, it takes no more tokens. If it holds text back, the next push releases that.
     #[must_use]
-    pub fn max_tokens(self, count: usize) -> Self {
-        self.set_up(|reply| reply.max_tokens = count)
+    pub fn max_tokens(mut self, count: usize) -> Self {
+        self.max_tokens = count;
+        self
     }
 
     /// Outputs the text of every special token but the end tokens, as `skip_special_tokens: false` asks.
@@ -107,19 +133,35 @@ impl Reply {
     /// Drops the space that the tokenizer puts before a text, by [`Vocabulary::visible_first`].
     ///
     /// Set it for a chat reply. Where the output continues the prompt, leave it off: the space separates two words.
+    /// A thought that the prompt has begun keeps its space.
     #[must_use]
     pub fn trim_first(self, trim: bool) -> Self {
-        self.set_up(|reply| reply.spelling.trim_next = trim)
+        self.set_up(|reply| reply.spelling.trim_first = trim)
     }
 
     /// Sets the tags that mark sections. `prompt` is the text that the model continues, after the chat template.
     ///
-    /// Many templates open the reasoning themselves. So if `prompt` ends with an opening tag, the reply starts in that
-    /// section. White space at the end of the prompt or of the tag is ignored. The longest such tag wins, and a tag of
-    /// only white space never does.
+    /// Many templates open the reasoning themselves, and the reply then starts in it. [`Tags`] has the rules.
     #[must_use]
     pub fn tags(self, tags: Tags, prompt: &str) -> Self {
-        self.set_up(|reply| (reply.splitter.section, reply.splitter.tags) = (tags.opened_by(prompt), tags))
+        let vocabulary = &self.spelling.vocabulary;
+        let start = Start::after_text(tags.modes(vocabulary), vocabulary, prompt);
+        self.start(start)
+    }
+
+    /// As [`tags`](Self::tags), with the prompt's tokens, which tell a tag from the same text in other tokens.
+    #[must_use]
+    pub fn tags_after(self, tags: Tags, prompt: &[u32]) -> Self {
+        let vocabulary = &self.spelling.vocabulary;
+        let start = Start::after_tokens(tags.modes(vocabulary), vocabulary, prompt);
+        self.start(start)
+    }
+
+    fn start(self, start: Start) -> Self {
+        self.set_up(|reply| {
+            reply.spelling.is_first = !start.has_text;
+            reply.splitter.start(start);
+        })
     }
 
     fn set_up(mut self, change: impl FnOnce(&mut Self)) -> Self {
@@ -136,7 +178,7 @@ impl Reply {
     #[inline]
     pub fn push(&mut self, token: u32) -> Delta<'_> {
         let is_plain = self.is_idle && self.count + 1 < self.max_tokens && !self.is_end(token);
-        if is_plain && self.splitter.pass_through(self.spelling.vocabulary.visible(token)) {
+        if is_plain && self.splitter.pass_through(self.spelling.vocabulary.ordinary(token)) {
             self.count += 1;
             return self.delta(self.count, None);
         }
@@ -154,13 +196,34 @@ impl Reply {
     /// Why the reply has finished, or `None` while it needs more tokens.
     #[inline]
     pub fn finished(&self) -> Option<Finish> {
-        self.finish.or((self.max_tokens == 0).then_some(Finish::Length))
+        self.finish.or_else(|| (self.count >= self.max_tokens && !self.splitter.is_holding()).then_some(Finish::Length))
     }
 
     /// The index of the pair of tags that is open, or `None` in the answer.
     #[inline]
     pub fn section(&self) -> Option<usize> {
-        self.splitter.section
+        self.splitter.finder.mode().section
+    }
+
+    /// Whether the reply is in the reasoning, or in a header of [`Tags::harmony`]. A grammar for the answer waits meanwhile.
+    #[inline]
+    pub fn is_reasoning(&self) -> bool {
+        matches!(self.splitter.kind(), Kind::Reasoning | Kind::Header)
+    }
+
+    /// Whether the reasoning is open, has `budget` tokens or more besides its tags, and does not end inside a character.
+    /// To keep a thinking budget, push the closing tag when it does.
+    pub fn has_thought_for(&self, budget: usize) -> bool {
+        let Splitter { thought, decoder, .. } = &self.splitter;
+        let spent = self.reasoning_token_count().saturating_sub(thought.tags);
+        self.splitter.kind() == Kind::Reasoning && spent >= budget && decoder.is_empty()
+    }
+
+    /// How many of the tokens are the reasoning's, its tags included. It is `reasoning_tokens` in OpenAI's API.
+    pub fn reasoning_token_count(&self) -> usize {
+        let written = self.count - usize::from(matches!(self.finish, Some(Finish::End(_))));
+        let thought = &self.splitter.thought;
+        if self.splitter.kind() == Kind::Reasoning { thought.count(written) } else { thought.closed_count() }
     }
 
     /// How many tokens were pushed up to the finish, the end token included. It is `completion_tokens` in OpenAI's API.
@@ -172,29 +235,29 @@ impl Reply {
     #[inline]
     fn is_end(&self, token: u32) -> bool {
         self.end_tokens.binary_search(&token).is_ok()
+            || self.stop_tokens.binary_search(&token).is_ok() && self.splitter.kind() != Kind::Reasoning
     }
 
     /// Takes any token, or with `None` ends the reply.
     fn advance(&mut self, token: Option<u32>) -> Delta<'_> {
-        self.finish = self.finished();
         if self.finish.is_some() {
             self.splitter.output.clear();
             return self.delta(self.reported, None);
         }
-        let position = self.count;
+        let (position, token) = (self.count, token.filter(|_| self.count < self.max_tokens));
         self.count += usize::from(token.is_some());
         // `written` counts the tokens but for an end token.
-        let (bytes, written, finish) = match token {
-            None => (&[][..], position, Some(Finish::Length)),
-            Some(token) if self.is_end(token) => (&[][..], position, Some(Finish::End(token))),
+        let (spelt, written, finish) = match token {
+            None => (Spelt::default(), position, Some(Finish::Length)),
+            Some(token) if self.is_end(token) => (Spelt::default(), position, Some(Finish::End(token))),
             Some(token) => {
-                let bytes = self.spelling.next(token, &self.splitter.tags, &self.splitter.stops);
-                (bytes, self.count, (self.count == self.max_tokens).then_some(Finish::Length))
+                let spelt = self.spelling.next(token, &self.splitter.finder, &self.splitter.stops);
+                (spelt, self.count, (self.count == self.max_tokens).then_some(Finish::Length))
             }
         };
-        let stop = self.splitter.push(bytes, position, finish.is_some());
+        let stop = self.splitter.push(spelt, position, finish.is_some());
         self.finish = stop.map(Finish::Stop).or(finish);
-        self.is_idle = self.finish.is_none() && !self.spelling.trim_next && self.splitter.is_idle();
+        self.is_idle = self.finish.is_none() && !self.spelling.is_first && self.splitter.is_idle();
 
         let waiting = &self.splitter.waiting;
         let done = waiting.first().unwrap_or(written) + usize::from(stop.is_some() && waiting.is_first_begun());

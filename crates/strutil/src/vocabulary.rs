@@ -1,5 +1,6 @@
 //! Token ids to bytes.
 
+mod added;
 mod piece;
 mod table;
 #[cfg(feature = "json")]
@@ -17,7 +18,7 @@ pub use self::tokenizer_json::InvalidVocabulary;
 /// The bytes of each of a model's tokens, ready for a [`Reply`](crate::Reply).
 ///
 /// Read one from a `tokenizer.json` with `from_tokenizer_json` (feature `json`), or collect [`Piece`]s in the order of
-/// their ids. It takes 8 bytes an id, or 12 for a special token, plus the tokens' own bytes. A clone shares them.
+/// their ids. It takes 8 bytes an id, or 12 for an added token, plus the tokens' own bytes. A clone shares them.
 ///
 /// ```
 /// use inferkit_strutil::{Piece, Vocabulary};
@@ -80,7 +81,7 @@ impl Vocabulary {
     }
 
     fn new(mut table: Table) -> Self {
-        table.shrink_to_fit();
+        table.finish();
         Self(Arc::new(table))
     }
 
@@ -107,6 +108,13 @@ impl Vocabulary {
         self.0.is_special(token as usize)
     }
 
+    /// Whether this is one of the tokenizer's added tokens, which it finds whole in a text before it splits the rest.
+    /// Every special token is one.
+    #[inline]
+    pub fn is_added(&self, token: u32) -> bool {
+        self.0.is_added(token as usize)
+    }
+
     /// The bytes to show for a token. They are empty for a special token, and for an id that no token has.
     #[inline]
     pub fn visible(&self, token: u32) -> &[u8] {
@@ -121,9 +129,14 @@ impl Vocabulary {
         self.0.visible_first(token as usize)
     }
 
-    /// The ids of the special tokens, in order.
-    pub(crate) fn specials(&self) -> &[u32] {
-        self.0.specials()
+    /// A token's bytes, unless it is an added token.
+    #[inline]
+    pub(crate) fn ordinary(&self, token: u32) -> &[u8] {
+        self.0.ordinary(token as usize)
+    }
+
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
@@ -134,7 +147,7 @@ impl<'a> FromIterator<Piece<'a>> for Vocabulary {
             bytes.clear();
             piece.decode(&mut bytes);
             let stripped = bytes.strip_prefix(b" ").filter(|_| matches!(piece, Piece::SentencePiece(_)));
-            table.push(&bytes, stripped.unwrap_or(&bytes), matches!(piece, Piece::Special(_)));
+            table.push(&bytes, stripped.unwrap_or(&bytes), piece.class());
         }
         Self::new(table)
     }

@@ -20,20 +20,17 @@ fn a_vocabulary_takes_eight_bytes_an_id_and_a_clone_takes_none() {
 #[test]
 fn the_memory_of_a_huge_push_is_given_back() {
     let stops = Stops::new(["</s>"]).unwrap();
-    let calls: [fn(&mut TextStream) -> bool; 4] = [
+    let calls: [fn(&mut TextStream) -> bool; 3] = [
         |stream| stream.push(b"a").text == "a",
         |stream| stream.push("é".as_bytes()).text == "é",
         |stream| stream.finish().text.is_empty(),
-        |stream| stream.resume(Stops::default()).text.is_empty(),
     ];
-    for (start, filler) in [("", b'a'), ("", 0xff), ("</s>", b'a')] {
-        let huge = [start.as_bytes(), &vec![filler; 70_000]].concat();
+    for (filler, width) in [(b'a', 1), (0xff, 3)] {
+        let huge = vec![filler; 70_000];
         for call in calls {
             let mut stream = TextStream::new(stops.clone());
             let memory = allocation_counter::measure(|| {
-                if stream.push(&huge).stop.is_some() {
-                    assert_eq!(stream.resume(stops.clone()).text.len(), 70_000);
-                }
+                assert_eq!(stream.push(&huge).text.len(), 70_000 * width);
                 assert!(call(&mut stream));
             });
             assert!(memory.bytes_current < 2000, "{memory:?}");
@@ -50,46 +47,19 @@ fn a_stream_that_only_gets_huge_pushes_keeps_its_buffer() {
 }
 
 #[test]
-fn a_warm_stream_stops_and_resumes_without_allocating() {
-    let stops = Stops::new(["</think>"]).unwrap();
-    let mut stream = TextStream::new(stops.clone());
-    assert_eq!(stream.push(b"a").text, "a");
-    let memory = allocation_counter::measure(|| {
-        assert_eq!(stream.push(b"\xFF</think>b</th\xE8").matched, "</think>");
-        assert_eq!(stream.resume(stops.clone()).text, "b</th");
-        assert_eq!(stream.push(b"\xAF\xAD</").text, "语");
-        assert_eq!(stream.resume(stops.clone()).text, "");
-    });
-    assert_eq!(memory.count_total, 0);
-}
-
-#[test]
-fn a_long_stop_that_keeps_nearly_matching_is_never_copied() {
-    const LONG: usize = 100_000;
-    let mut stream = TextStream::new(Stops::new(["a".repeat(LONG) + "b"]).unwrap());
-    let memory = allocation_counter::measure(|| {
-        assert_eq!((0..3 * LONG).map(|_| stream.push(b"a").text.len()).sum::<usize>(), 2 * LONG);
-        assert_eq!((stream.held_back(), stream.push(b"b").stop), (LONG, Some(0)));
-    });
-    assert!(memory.bytes_total < 100, "{memory:?}");
-}
-
-#[test]
 fn memory_is_linear_in_the_stops() {
     let mut rng = Rng::with_seed(4);
     for (count, chars) in [(1, 20_000), (2000, 10)] {
         let stops: Vec<String> = (0..count).map(|_| (0..chars).map(|_| rng.char(..)).collect()).collect();
         let (bytes, mut compiled) = (stops.concat().len(), None);
         let memory = allocation_counter::measure(|| compiled = Some(Stops::new(&stops)));
-        assert!(memory.bytes_current as usize <= 27 * bytes + (256 << 10), "{memory:?} for {bytes} bytes");
+        assert!(memory.bytes_current as usize <= 23 * bytes + (256 << 10), "{memory:?} for {bytes} bytes");
     }
 }
 
 #[test]
-fn a_new_stream_and_a_warm_one_allocate_nothing() {
-    let (stops, mut stream) = (Stops::new(["</s>", "\n\nUser:"]).unwrap(), TextStream::default());
-    assert_eq!(allocation_counter::measure(|| stream = TextStream::new(stops.clone())).count_total, 0);
-
+fn a_warm_stream_allocates_nothing() {
+    let mut stream = TextStream::new(Stops::new(["</s>", "\n\nUser:"]).unwrap());
     let tokens: [&[u8]; 7] = [b"Hello", b" <", b"/b>\n\nUse", b"ful \xE8", b"\xAF", b"\xAD\xFF", b"<"];
     let mut pass =
         || tokens.iter().map(|token| stream.push(token).text.len()).sum::<usize>() + stream.finish().text.len();

@@ -38,8 +38,7 @@ pub struct Delta<'a> {
     /// The positions, from 0, of the tokens whose bytes have now all been output or dropped. Send their
     /// log-probabilities beside the text. Each range starts where the one before it ended.
     ///
-    /// By the finish the ranges have taken in every token but the end token or, at a stop, the tokens that begin before
-    /// the stop or end where it begins.
+    /// The end token is never reported. Nor are tokens that start at or after a stop.
     pub tokens: Range<usize>,
     pub(super) output: &'a Output,
 }
@@ -159,11 +158,15 @@ impl Output {
         self.spans.clear();
     }
 
-    /// Adds a part, unless it would say nothing.
+    /// Adds a part, or more text to the last one. A part that would say nothing is left out.
     pub(super) fn push(&mut self, section: Option<usize>, text: &str, closes: bool) {
-        if closes || !text.is_empty() {
-            self.buffer(section).push_str(text);
-            self.spans.push(Span { section, len: text.len(), closes });
+        self.buffer(section).push_str(text);
+        match self.spans.last_mut() {
+            Some(last) if last.section == section && !last.closes => {
+                (last.len, last.closes) = (last.len + text.len(), closes)
+            }
+            _ if closes || !text.is_empty() => self.spans.push(Span { section, len: text.len(), closes }),
+            _ => {}
         }
     }
 

@@ -1,10 +1,11 @@
-//! The bytes that each token adds to a reply.
+//! What each token adds to a reply.
 
 use alloc::vec;
 use alloc::vec::Vec;
 use core::mem;
 
-use super::tags::Tags;
+use super::finder::Finder;
+use super::modes::Kind;
 use crate::stream::Stops;
 use crate::vocabulary::Vocabulary;
 
@@ -12,31 +13,59 @@ use crate::vocabulary::Vocabulary;
 pub(super) struct Spelling {
     pub(super) vocabulary: Vocabulary,
     pub(super) show_special: bool,
-    /// Whether the next token that is not special loses the tokenizer's leading space.
-    pub(super) trim_next: bool,
-    /// For each of the vocabulary's special tokens, whether a tag or a stop contains its text. Finding out reads them
-    /// all, so it is done when the token first comes, and only once.
+    /// Whether a new text loses the tokenizer's leading space.
+    pub(super) trim_first: bool,
+    /// Whether the next token that is not special begins a new text.
+    pub(super) is_first: bool,
+    /// For each of the vocabulary's added tokens, whether a section's tag or a stop contains its text. Finding out reads
+    /// them all, so it is done when the token first comes, and only once.
     named: Vec<Option<bool>>,
+}
+
+/// One token, as the splitter reads it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spelt<'a> {
+    /// Empty if the token is hidden.
+    pub(super) bytes: &'a [u8],
+    /// Its text, if it is an added token that is part of a tag.
+    pub(super) marker: Option<&'a str>,
+}
+
+impl<'a> From<&'a [u8]> for Spelt<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self { bytes, marker: None }
+    }
 }
 
 impl Spelling {
     pub(super) fn new(vocabulary: Vocabulary) -> Self {
-        Self { named: vec![None; vocabulary.specials().len()], vocabulary, show_special: false, trim_next: false }
+        let named = vec![None; vocabulary.added_count()];
+        Self { vocabulary, show_special: false, trim_first: false, is_first: true, named }
     }
 
-    /// The bytes of the next token. `tags` and `stops` must be the same at every call.
-    pub(super) fn next(&mut self, token: u32, tags: &Tags, stops: &Stops) -> &[u8] {
-        let vocabulary = &self.vocabulary;
-        if !vocabulary.is_special(token) {
-            let is_first = mem::take(&mut self.trim_next);
-            return if is_first { vocabulary.visible_first(token) } else { vocabulary.visible(token) };
-        }
+    /// Spells the next token. `stops` and the finder's tags must be the same at every call.
+    pub(super) fn next(&mut self, token: u32, finder: &Finder, stops: &Stops) -> Spelt<'_> {
+        let (vocabulary, kind) = (&self.vocabulary, finder.mode().kind);
+        let marker = vocabulary.added_text(token).filter(|text| finder.modes.is_marker(text));
         let bytes = vocabulary.bytes(token).unwrap_or_default();
+        // The body that follows a header is a new text.
+        self.is_first |= kind == Kind::Header;
+        if !vocabulary.is_special(token) {
+            let is_first = kind != Kind::Header && mem::take(&mut self.is_first);
+            let trims = is_first && self.trim_first && marker.is_none() && kind != Kind::Calls;
+            return Spelt { bytes: if trims { vocabulary.visible_first(token) } else { bytes }, marker };
+        }
         let is_named = || {
-            let mut names = tags.pairs().flat_map(<[&str; 2]>::from).chain(stops.iter());
-            str::from_utf8(bytes).is_ok_and(|text| names.any(|name| name.contains(text)))
+            let tags = finder.modes.layout.sections().flat_map(|(_, open, close)| [open, close]);
+            str::from_utf8(bytes).is_ok_and(|text| tags.chain(stops.iter()).any(|name| name.contains(text)))
         };
-        let nth = vocabulary.specials().partition_point(|&special| special < token);
-        if self.show_special || *self.named[nth].get_or_insert_with(is_named) { bytes } else { &[] }
+        let is_shown = match kind {
+            Kind::Section | Kind::Calls => true,
+            Kind::Answer if !self.show_special => {
+                *self.named[vocabulary.added_index(bytes)].get_or_insert_with(is_named)
+            }
+            _ => self.show_special,
+        };
+        Spelt { bytes: if is_shown { bytes } else { &[] }, marker }
     }
 }

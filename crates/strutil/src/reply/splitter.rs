@@ -1,34 +1,40 @@
 //! Decodes tokens' bytes, cuts the text at its tags, and ends it at a stop.
 //!
-//! Two automata read each byte: one has the tags that would end the current section, and the other has the stops. Tags
-//! come first, so a stop that the second finds is only a candidate while the first is inside what could be a tag that
-//! overlaps it. If that tag completes, the candidate is forgotten. Once no tag can begin before the candidate's end, it
-//! is the stop. Later stops need not be looked for meanwhile, since a tag that rules the candidate out begins
+//! Two automata read each byte: the finder's has the tags that would end the current mode, and the other has the stops.
+//! Tags come first, so a stop that the second finds is only a candidate while the first is inside what could be a tag
+//! that overlaps it. If that tag completes, the candidate is forgotten. Once no tag can begin before the candidate's
+//! end, it is the stop. Later stops need not be looked for meanwhile, since a tag that rules the candidate out begins
 //! before they end, and rules them out too. So no byte is read twice.
 
 use alloc::string::String;
+use alloc::sync::Arc;
 
 use super::delta::Output;
-use super::tags::Tags;
+use super::finder::{Finder, Found, Place};
+use super::modes::{ANSWER, Kind, framed};
+use super::prompt::Start;
+use super::spelling::Spelt;
+use super::thought::Thought;
 use super::waiting::Waiting;
 use crate::stream::{Decoder, REPLACEMENT, ROOT, Short, State, Step, Stops};
 
 #[derive(Clone, Debug)]
 pub(super) struct Splitter {
     pub(super) stops: Stops,
-    pub(super) tags: Tags,
     pub(super) min_tokens: usize,
-    pub(super) section: Option<usize>,
+    pub(super) finder: Finder,
+    pub(super) thought: Thought,
     pub(super) output: Output,
     pub(super) waiting: Waiting,
-    decoder: Decoder,
+    pub(super) decoder: Decoder,
     /// The position of the token that gave the decoder its last byte.
     source: usize,
     /// The end of the decoded text.
     text: String,
     /// How much of `text` has been output or dropped. The rest is held back.
     released: usize,
-    tag_state: State,
+    /// The offset of the white space that ends the text which has been matched.
+    space: usize,
     stop_state: State,
     candidate: Option<Candidate>,
     /// Whether only line feeds have come since a closing tag.
@@ -46,48 +52,79 @@ impl Splitter {
     pub(super) fn new(stops: Stops) -> Self {
         Self {
             stops,
-            tags: Tags::default(),
             min_tokens: 0,
-            section: None,
+            finder: Finder::new(Arc::default(), ANSWER),
+            thought: Thought::default(),
             output: Output::new(),
             waiting: Waiting::new(),
             decoder: Decoder::default(),
             source: 0,
             text: String::with_capacity(256),
             released: 0,
-            tag_state: ROOT,
+            space: 0,
             stop_state: ROOT,
             candidate: None,
             is_after_closing: false,
         }
     }
 
-    /// Whether the next byte starts afresh.
-    pub(super) fn is_idle(&self) -> bool {
-        self.released == self.text.len() && self.decoder.is_empty() && !self.is_after_closing
+    /// Takes the tags, before the first push.
+    pub(super) fn start(&mut self, start: Start) {
+        self.thought.has_text = start.has_text && start.finder.mode().kind == Kind::Reasoning;
+        (self.finder, self.is_after_closing) = (start.finder, start.is_after_closing);
     }
 
-    /// The fast path of an idle splitter. Outputs a short ASCII token if no tag or stop can begin in it.
+    /// The size of its largest buffer, to within a small factor.
+    pub(super) fn capacity(&self) -> usize {
+        self.text.capacity()
+    }
+
+    /// Whether ending the text now would output anything.
+    pub(super) fn is_holding(&self) -> bool {
+        self.released < self.text.len() || !self.decoder.is_empty()
+    }
+
+    /// Whether the next byte starts afresh.
+    pub(super) fn is_idle(&self) -> bool {
+        let is_trimming = self.kind() == Kind::Reasoning && (!self.thought.has_text || self.thought.line_feeds > 0);
+        !self.is_holding() && self.finder.is_idle() && !self.is_after_closing && !is_trimming
+    }
+
+    #[inline]
+    pub(super) fn kind(&self) -> Kind {
+        self.finder.mode().kind
+    }
+
+    /// The fast path of an idle splitter. Outputs a short ASCII token if none of it needs to be held back.
     #[inline]
     pub(super) fn pass_through(&mut self, bytes: &[u8]) -> bool {
-        let Some(token) = Short::new(bytes) else { return false };
-        let is_inert =
-            token.is_inert(self.tags.ending(self.section)) && (self.section.is_some() || token.is_inert(&self.stops));
+        let (Some(token), mode) = (Short::new(bytes), self.finder.mode()) else { return false };
+        let is_inert = token.is_inert(&mode.anywhere.automaton)
+            && match mode.kind {
+                Kind::Answer => token.is_inert(self.stops.automaton()) && !(mode.holds_space && token.last() <= b' '),
+                Kind::Reasoning => token.last() != b'\n',
+                Kind::Section | Kind::Calls => true,
+                Kind::Header => false,
+            };
         if is_inert {
-            self.output.set(self.section, token);
+            self.output.set(mode.section, token);
         }
         is_inert
     }
 
     /// Reads the token at `position`, and outputs the text that is now certain, which after the last token is all of
     /// it. Returns the stop that ends the text, if one does, and then nothing more may be pushed.
-    pub(super) fn push(&mut self, bytes: &[u8], position: usize, is_last: bool) -> Option<usize> {
+    pub(super) fn push(&mut self, token: Spelt<'_>, position: usize, is_last: bool) -> Option<usize> {
         self.output.clear();
         self.make_room();
         let before = self.released;
-        let is_running = self.read(bytes, position, is_last);
+        let is_running = match token.marker {
+            Some(marker) => self.read(&[], position, true) && self.read_marker(marker, token.bytes.len(), position),
+            None => self.read(token.bytes, position, is_last),
+        };
         let stop = if is_running && !is_last { self.release_certain() } else { self.release_all() };
-        self.waiting.release(self.released - before);
+        let undecided = if self.kind() == Kind::Reasoning && !is_last { self.thought.line_feeds } else { 0 };
+        self.waiting.release(self.released - before, undecided);
         stop
     }
 
@@ -99,15 +136,17 @@ impl Splitter {
             if let Some(candidate) = &mut self.candidate {
                 candidate.end -= self.released;
             }
-            self.released = 0;
+            self.finder.shift(self.released);
+            (self.space, self.released) = (self.space.saturating_sub(self.released), 0);
         }
         // The most that the buffer will need for this much held text, so that it stops growing when that does.
         self.text.reserve(held.saturating_sub(self.released));
     }
 
-    /// Returns false if a tag has made the candidate certain, which ends the reading.
-    fn read(&mut self, mut bytes: &[u8], position: usize, is_last: bool) -> bool {
-        while !bytes.is_empty() || is_last && !self.decoder.is_empty() {
+    /// Decodes and matches `bytes`, and then an unfinished character if `flushes`. Returns false if a tag has made the
+    /// candidate certain, which ends the reading.
+    fn read(&mut self, mut bytes: &[u8], position: usize, flushes: bool) -> bool {
+        while !bytes.is_empty() || flushes && !self.decoder.is_empty() {
             let from = self.text.len();
             let Step { taken, replaced } = if bytes.is_empty() {
                 self.decoder.flush(&mut self.text)
@@ -119,52 +158,90 @@ impl Splitter {
             }
             let growth = if replaced > 0 { REPLACEMENT.len() - replaced } else { 0 };
             self.waiting.add(self.source, taken + growth);
-            if !self.scan(from) {
-                return false;
+            for end in from + 1..=self.text.len() {
+                match self.finder.read(self.text.as_bytes()[end - 1], self.place(end - 1)) {
+                    Some(found) if !self.cross(found, end) => return false,
+                    Some(_) => {}
+                    None => self.match_text(end),
+                }
             }
         }
         true
     }
 
-    /// Matches the text from `from`, and outputs what comes before each tag. Returns as `read` does.
-    fn scan(&mut self, from: usize) -> bool {
-        for end in from + 1..=self.text.len() {
-            let (byte, tags) = (self.text.as_bytes()[end - 1], self.tags.ending(self.section).automaton());
-            self.tag_state = tags.next(self.tag_state, byte);
-            if let Some(tag) = tags.stop_at(self.tag_state) {
-                let len = self.tags.ending(self.section).get(tag).map_or(0, str::len);
-                // A tag may begin with line feeds that were dropped, and are no longer in the text.
-                let start = end.saturating_sub(len);
-                if self.candidate.is_some_and(|candidate| candidate.end <= start) {
-                    return false;
-                }
-                self.cross_tag(tag, start, end);
-            } else if self.is_after_closing && byte == b'\n' {
-                self.released = end;
-            } else if self.section.is_none() && self.candidate.is_none() {
-                self.is_after_closing = false;
-                let stops = self.stops.automaton();
-                self.stop_state = stops.next(self.stop_state, byte);
-                match stops.stop_at(self.stop_state) {
-                    None => {}
-                    Some(stop) if self.source >= self.min_tokens => self.candidate = Some(Candidate { stop, end }),
-                    Some(_) => self.stop_state = stops.pass_over(self.stop_state),
-                }
+    /// Matches a marker, of which the text gets `shown` bytes: all or none. Returns as `read` does.
+    fn read_marker(&mut self, marker: &str, shown: usize, position: usize) -> bool {
+        self.source = position;
+        let place = self.place(self.text.len());
+        if shown > 0 {
+            self.text.push_str(marker);
+            self.waiting.add(position, shown);
+        }
+        // A tag that ends inside the marker does not count.
+        let Some(found) = framed(marker).fold(None, |_, symbol| self.finder.read(symbol, place)) else {
+            (place.offset + 1..=self.text.len()).for_each(|end| self.match_text(end));
+            return true;
+        };
+        self.cross(found, self.text.len())
+    }
+
+    #[inline]
+    fn place(&self, offset: usize) -> Place {
+        Place { offset, space: self.space, token: self.source }
+    }
+
+    /// Takes the byte before `end`, at which no tag ends.
+    #[inline]
+    fn match_text(&mut self, end: usize) {
+        let byte = self.text.as_bytes()[end - 1];
+        self.space = if byte.is_ascii_whitespace() { self.space } else { end };
+        if self.is_after_closing && byte == b'\n' {
+            self.released = end;
+        } else if self.kind() == Kind::Answer && self.candidate.is_none() {
+            self.is_after_closing = false;
+            let stops = self.stops.automaton();
+            self.stop_state = stops.next(self.stop_state, byte);
+            match stops.stop_at(self.stop_state) {
+                None => {}
+                Some(stop) if self.source >= self.min_tokens => self.candidate = Some(Candidate { stop, end }),
+                Some(_) => self.stop_state = stops.pass_over(self.stop_state),
             }
         }
+    }
+
+    /// Goes on to the next mode, at a tag that ends at `end`. Returns as `read` does.
+    fn cross(&mut self, found: Found, end: usize) -> bool {
+        let start = self.finder.start_of(found);
+        if self.candidate.is_some_and(|candidate| candidate.end <= start) {
+            return false;
+        }
+        let next = self.finder.exit(found).to;
+        let (from, to) = (self.kind(), self.finder.modes.all[next].kind);
+        let closes = matches!(from, Kind::Reasoning | Kind::Section) && matches!(to, Kind::Answer | Kind::Header);
+        self.release(start, closes);
+        if to == Kind::Calls {
+            // The tag's own text stands in for its tokens', some of which may have been hidden.
+            let space = &self.text[self.released..found.place.offset.max(self.released)];
+            for text in [space, &self.finder.exit(found).tag] {
+                self.output.push(self.finder.modes.all[next].section, text, false);
+            }
+        }
+        self.thought.cross(from, to, found.place.token..self.source + 1);
+        self.finder.enter(next);
+        (self.released, self.space, self.stop_state, self.candidate) = (end, end, ROOT, None);
+        self.is_after_closing = closes && to == Kind::Answer;
         true
     }
 
     /// Outputs the text that can be no part of a tag or a stop. Returns the stop, if one is certain.
     fn release_certain(&mut self) -> Option<usize> {
-        let pending = self.decoder.pending();
-        let (tags, stops) = (self.tags.ending(self.section).automaton(), self.stops.automaton());
+        let (pending, stops) = (self.decoder.pending(), self.stops.automaton());
         if !pending.is_empty() {
             // The first bytes of a character can already rule a tag or a stop out.
-            self.tag_state = tags.narrow(self.tag_state, [pending, REPLACEMENT.as_bytes()]);
+            self.finder.narrow(pending);
             self.stop_state = stops.narrow(self.stop_state, [pending, REPLACEMENT.as_bytes()]);
         }
-        let tag_start = self.text.len().saturating_sub(tags.depth(self.tag_state));
+        let tag_start = self.finder.held_from(self.place(self.text.len()));
         let stop_start = match self.candidate {
             Some(candidate) if candidate.end <= tag_start => return self.release_all(),
             Some(candidate) => self.start_of(candidate),
@@ -177,6 +254,7 @@ impl Splitter {
     /// Outputs the text up to the candidate, or all of it, when no tag can come. Returns the stop, if there is one.
     fn release_all(&mut self) -> Option<usize> {
         self.release(self.candidate.map_or(self.text.len(), |candidate| self.start_of(candidate)), false);
+        self.stop_state = ROOT;
         self.candidate.map(|candidate| candidate.stop)
     }
 
@@ -184,17 +262,14 @@ impl Splitter {
         candidate.end - self.stops.get(candidate.stop).map_or(0, str::len)
     }
 
-    /// Opens or closes a section, at a tag that lies from `start` to `end`.
-    fn cross_tag(&mut self, tag: usize, start: usize, end: usize) {
-        let closes = self.section.is_some();
-        self.release(start, closes);
-        (self.section, self.is_after_closing) = ((!closes).then_some(tag), closes);
-        (self.released, self.tag_state, self.stop_state, self.candidate) = (end, ROOT, ROOT, None);
-    }
-
     fn release(&mut self, end: usize, closes: bool) {
-        let end = end.max(self.released);
-        self.output.push(self.section, &self.text[self.released..end], closes);
+        let (mode, end) = (self.finder.mode(), end.max(self.released));
+        let text = &self.text[self.released..end];
+        match mode.kind {
+            Kind::Reasoning => self.thought.write(text, closes, &mut self.output),
+            Kind::Header => {}
+            _ => self.output.push(mode.section, text, closes),
+        }
         self.released = end;
     }
 }

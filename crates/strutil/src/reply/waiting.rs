@@ -9,6 +9,8 @@ pub(super) struct Waiting {
     tokens: VecDeque<Token>,
     /// How many bytes of the first token have been released.
     released: usize,
+    /// How many bytes were passed on, but may yet be output.
+    undecided: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -21,7 +23,7 @@ struct Token {
 
 impl Waiting {
     pub(super) fn new() -> Self {
-        Self { tokens: VecDeque::with_capacity(32), released: 0 }
+        Self { tokens: VecDeque::with_capacity(32), released: 0, undecided: 0 }
     }
 
     /// Notes that the next `len` bytes of the text are from the token at `position`.
@@ -32,9 +34,11 @@ impl Waiting {
         }
     }
 
-    /// Notes that `len` more bytes have been output or dropped.
-    pub(super) fn release(&mut self, len: usize) {
-        self.released += len;
+    /// Notes that `len` more bytes have been passed on, and that all but the last `undecided` are output or dropped.
+    pub(super) fn release(&mut self, len: usize, undecided: usize) {
+        let due = self.undecided + len;
+        self.undecided = undecided.min(due);
+        self.released += due - self.undecided;
         while let Some(first) = self.tokens.front().filter(|first| first.len <= self.released) {
             self.released -= first.len;
             self.tokens.pop_front();

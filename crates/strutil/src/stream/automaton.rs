@@ -36,24 +36,23 @@ struct Node {
     children: Range<State>,
     /// The longest proper suffix that is also a node.
     fallback: State,
-    /// The node stands for the first `depth` bytes of the stop with the index `witness`.
+    /// How many bytes of a stop it stands for.
     depth: u32,
-    witness: u32,
     /// The longest stop that ends here.
     stop: u32,
 }
 
 impl Automaton {
     /// No stop may be empty, and together they must be shorter than `u32::MAX` bytes.
-    pub(crate) fn new(stops: &[&str]) -> Self {
+    pub(crate) fn new(stops: &[&[u8]]) -> Self {
         let (columns, row_bits) = assign_columns(stops);
         let mut inert = array::from_fn(|byte| byte < 0x80);
-        stops.iter().for_each(|stop| inert[usize::from(stop.as_bytes()[0])] = false);
-        let root = Node { children: 0..0, fallback: ROOT, depth: 0, witness: 0, stop: NO_STOP };
+        stops.iter().for_each(|stop| inert[usize::from(stop[0])] = false);
+        let root = Node { children: 0..0, fallback: ROOT, depth: 0, stop: NO_STOP };
         let mut automaton = Self { nodes: vec![root], labels: vec![0], columns, inert, row_bits, table: Vec::new() };
 
         // The sort is stable, so the first of two equal stops wins.
-        let mut sorted: Vec<(&[u8], u32)> = stops.iter().map(|stop| stop.as_bytes()).zip(0..).collect();
+        let mut sorted: Vec<(&[u8], u32)> = stops.iter().copied().zip(0..).collect();
         sorted.sort_by_key(|&(stop, _)| stop);
 
         // For each node that has no children yet, the stops that go through it.
@@ -63,8 +62,7 @@ impl Automaton {
             let (depth, first_child) = (automaton.node(state).depth as usize, automaton.nodes.len() as State);
             for group in through.chunk_by(|a, b| a.0[depth] == b.0[depth]) {
                 let (shortest, index) = group[0];
-                let complete = shortest.len() == depth + 1;
-                automaton.add_child(state, shortest[depth], index, complete);
+                automaton.add_child(state, shortest[depth], (shortest.len() == depth + 1).then_some(index));
                 waiting.push_back(&group[group.partition_point(|(stop, _)| stop.len() == depth + 1)..]);
             }
             automaton.nodes[state as usize].children = first_child..automaton.nodes.len() as State;
@@ -75,10 +73,10 @@ impl Automaton {
         automaton
     }
 
-    fn add_child(&mut self, parent: State, label: u8, witness: u32, complete: bool) {
+    fn add_child(&mut self, parent: State, label: u8, completed: Option<u32>) {
         let fallback = if parent == ROOT { ROOT } else { self.next(self.node(parent).fallback, label) };
-        let stop = if complete { witness } else { self.node(fallback).stop };
-        self.nodes.push(Node { children: 0..0, fallback, depth: self.node(parent).depth + 1, witness, stop });
+        let stop = completed.unwrap_or(self.node(fallback).stop);
+        self.nodes.push(Node { children: 0..0, fallback, depth: self.node(parent).depth + 1, stop });
         self.labels.push(label);
     }
 
@@ -158,12 +156,8 @@ impl Automaton {
         self.node(state).depth as usize
     }
 
-    /// A stop that begins with the bytes that `state` stands for.
-    pub(crate) fn witness(&self, state: State) -> usize {
-        self.node(state).witness as usize
-    }
-
-    fn child(&self, state: State, byte: u8) -> Option<State> {
+    /// The state after `byte`, if that continues the same stop.
+    pub(crate) fn child(&self, state: State, byte: u8) -> Option<State> {
         let Range { start, end } = self.node(state).children;
         let nth = self.labels[start as usize..end as usize].binary_search(&byte).ok()?;
         Some(start + nth as State)
@@ -181,10 +175,10 @@ impl Automaton {
 }
 
 /// Gives each byte value in the stops a column, counting from 1, and returns the bits that a column needs. UTF-8 uses
-/// only 243 byte values, so a `u8` is enough.
-fn assign_columns(stops: &[&str]) -> ([u8; 256], u32) {
+/// only 243 byte values and tags two more, so a `u8` is enough.
+fn assign_columns(stops: &[&[u8]]) -> ([u8; 256], u32) {
     let (mut columns, mut used) = ([0; 256], 0_u8);
-    for byte in stops.iter().flat_map(|stop| stop.bytes()) {
+    for &byte in stops.iter().copied().flatten() {
         if columns[usize::from(byte)] == 0 {
             used += 1;
             columns[usize::from(byte)] = used;

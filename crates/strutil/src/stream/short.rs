@@ -3,7 +3,7 @@
 use alloc::string::String;
 use core::array;
 
-use super::stops::Stops;
+use super::automaton::Automaton;
 
 /// The longest token that takes the fast path. Most are no longer, and a higher limit would slow them all.
 const SHORT: usize = 8;
@@ -24,10 +24,15 @@ impl Short {
         (1..=SHORT).contains(&len).then(|| Self { padded: array::from_fn(|at| bytes[at.min(len - 1)]), len })
     }
 
-    /// Whether it is ASCII, and has no first byte of a stop in it.
+    /// Whether it is ASCII, and none of the automaton's patterns can begin in it.
     #[inline]
-    pub(crate) fn is_inert(self, stops: &Stops) -> bool {
-        stops.automaton().all_inert(self.padded)
+    pub(crate) fn is_inert(self, automaton: &Automaton) -> bool {
+        automaton.all_inert(self.padded)
+    }
+
+    #[inline]
+    pub(crate) fn last(self) -> u8 {
+        self.padded[SHORT - 1]
     }
 
     /// Makes an inert token the whole of `text`.

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::automaton::{Automaton, State};
+use super::automaton::Automaton;
 
 /// A state number shifted by the row width, at most 8 bits, must fit a 32-bit `usize`.
 pub(crate) const MAX_BYTES: usize = (1 << 24) - 1;
@@ -35,19 +35,26 @@ struct Compiled {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum InvalidStop {
-    /// An empty stop would end every stream before its first token.
-    #[error("the stop at index {index} is empty; a stop needs at least one character")]
+    /// A stop or an opening tag is empty, and so would match before the first token.
+    #[error("the {} at index {index} is empty; it needs at least one character", if *is_tag { "opening tag" } else { "stop" })]
     #[non_exhaustive]
     Empty {
         /// Its index in the list, from 0.
         index: usize,
+        /// Whether the list was of tags.
+        is_tag: bool,
     },
-    /// The stops come to 16 MiB or more.
-    #[error("the stops up to index {index} come to 16 MiB or more; together they must be shorter than that")]
+    /// The stops, or the tags, come to 16 MiB or more.
+    #[error(
+        "the {} up to index {index} come to 16 MiB or more; together they must be shorter than that",
+        if *is_tag { "tags" } else { "stops" }
+    )]
     #[non_exhaustive]
     TooLong {
         /// The index in the list, from 0, at which the limit was reached.
         index: usize,
+        /// Whether the list was of tags.
+        is_tag: bool,
     },
 }
 
@@ -61,9 +68,9 @@ impl Stops {
         for (index, stop) in stops.into_iter().enumerate() {
             let stop = stop.as_ref();
             if stop.is_empty() {
-                return Err(InvalidStop::Empty { index });
+                return Err(InvalidStop::Empty { index, is_tag: false });
             }
-            room = room.checked_sub(stop.len()).ok_or(InvalidStop::TooLong { index })?;
+            room = room.checked_sub(stop.len()).ok_or(InvalidStop::TooLong { index, is_tag: false })?;
             owned.push(stop.into());
         }
         Ok(Self::compile(owned))
@@ -89,19 +96,13 @@ impl Stops {
     }
 
     fn compile(stops: Vec<Box<str>>) -> Self {
-        let automaton = Automaton::new(&stops.iter().map(AsRef::as_ref).collect::<Vec<_>>());
+        let automaton = Automaton::new(&stops.iter().map(|stop| stop.as_bytes()).collect::<Vec<_>>());
         Self(Arc::new(Compiled { stops, automaton }))
     }
 
     #[inline]
     pub(crate) fn automaton(&self) -> &Automaton {
         &self.0.automaton
-    }
-
-    /// The beginning of a stop that `state` stands for. The state must have been reached by whole characters.
-    pub(crate) fn prefix(&self, state: State) -> &str {
-        let automaton = self.automaton();
-        self.get(automaton.witness(state)).map_or("", |stop| &stop[..automaton.depth(state)])
     }
 }
 

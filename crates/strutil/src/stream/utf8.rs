@@ -5,10 +5,6 @@ use core::{mem, str};
 
 pub(crate) const REPLACEMENT: &str = "\u{fffd}";
 
-/// The most bytes that one step validates. A stop may end the reading early, and validating all that follows it on
-/// every `resume` would take quadratic time.
-const STEP: usize = 64;
-
 /// `String::from_utf8_lossy` for bytes that arrive in pieces.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Decoder {
@@ -42,7 +38,7 @@ impl Decoder {
         if !self.is_empty() {
             return self.complete_pending(bytes, text);
         }
-        let chunk = bytes[..bytes.len().min(STEP)].utf8_chunks().next();
+        let chunk = bytes.utf8_chunks().next();
         match chunk.map_or(("", &[][..]), |chunk| (chunk.valid(), chunk.invalid())) {
             // It begins a character, and only the end of the bytes cut it short.
             ("", cut @ [0xc2..=0xf4, ..]) if cut.len() == bytes.len() => {

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use super::table::Class;
+
 /// SentencePiece's stand-in for a space: U+2581, not an underscore.
 const SPACE_MARKER: char = '▁';
 
@@ -11,7 +13,7 @@ const SPACE_MARKER: char = '▁';
 /// | Source | Piece |
 /// |---|---|
 /// | GGUF, token type 2, 3 or 5 (unknown, control, unused) | `Special` |
-/// | GGUF, token type 4 (user-defined) | `Bytes`, or `SentencePiece` in a `llama` or `t5` vocabulary |
+/// | GGUF, token type 4 (user-defined) | `Added`. In a `llama` or `t5` vocabulary, first replace each `▁` with a space |
 /// | GGUF, other types, where `tokenizer.ggml.model` is `gpt2` | `ByteLevel` |
 /// | GGUF, other types, where it is `llama` or `t5` | `SentencePiece` |
 /// | tiktoken, once its base64 is decoded | `Bytes` |
@@ -38,9 +40,20 @@ pub enum Piece<'a> {
     Bytes(&'a [u8]),
     /// A control token, such as `</s>`. It is literal text, and is not visible.
     Special(&'a str),
+    /// A token that was added to the tokenizer and is not special, such as Qwen's `<think>`. It is literal text, and is
+    /// visible. As part of a [tag](crate::Tags), it counts only as this token.
+    Added(&'a str),
 }
 
 impl Piece<'_> {
+    pub(crate) fn class(self) -> Class {
+        match self {
+            Self::Special(_) => Class::Special,
+            Self::Added(_) => Class::Added,
+            _ => Class::Ordinary,
+        }
+    }
+
     /// Appends the bytes that the piece stands for.
     pub(crate) fn decode(self, bytes: &mut Vec<u8>) {
         match self {
@@ -50,7 +63,7 @@ impl Piece<'_> {
                 None => bytes.extend_from_slice(text.replace(SPACE_MARKER, " ").as_bytes()),
             },
             Self::Bytes(literal) => bytes.extend_from_slice(literal),
-            Self::Special(text) => bytes.extend_from_slice(text.as_bytes()),
+            Self::Special(text) | Self::Added(text) => bytes.extend_from_slice(text.as_bytes()),
         }
     }
 }

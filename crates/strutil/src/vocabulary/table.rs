@@ -3,13 +3,24 @@
 use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::mem;
 
 /// No token has this id.
 const ABSENT: u64 = 1;
 const SPECIAL: u64 = 2;
 /// At the start of a text the token loses its first byte, a space.
 const LOSES_SPACE: u64 = 4;
-const FLAG_BITS: u32 = 3;
+/// Every special token has this too.
+const ADDED: u64 = 8;
+const FLAG_BITS: u32 = 4;
+
+/// How the tokenizer finds a token in a text, and whether the token is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    Ordinary,
+    Added,
+    Special,
+}
 
 #[derive(PartialEq, Eq)]
 pub(crate) struct Table {
@@ -18,27 +29,32 @@ pub(crate) struct Table {
     entries: Vec<u64>,
     /// The few tokens that lose more than one space at the start of a text, in order of id, with what is left of each.
     irregular: Vec<(usize, Box<[u8]>)>,
-    /// The ids of the special tokens, in order.
-    specials: Vec<u32>,
+    /// The ids of the added tokens. `finish` sorts them by their bytes.
+    added: Vec<u32>,
 }
 
 impl Table {
     pub(crate) fn with_capacity(tokens: usize) -> Self {
         let mut entries = vec![0];
         entries.reserve_exact(tokens);
-        Self { bytes: Vec::new(), entries, irregular: Vec::new(), specials: Vec::new() }
+        Self { bytes: Vec::new(), entries, irregular: Vec::new(), added: Vec::new() }
     }
 
     /// Adds the next token. `first` is what it decodes to at the start of a text.
-    pub(crate) fn push(&mut self, bytes: &[u8], first: &[u8], special: bool) {
+    pub(crate) fn push(&mut self, bytes: &[u8], first: &[u8], class: Class) {
         let loses_space = bytes.strip_prefix(b" ") == Some(first);
-        if !special && !loses_space && first != bytes {
+        if class != Class::Special && !loses_space && first != bytes {
             self.irregular.push((self.len(), first.into()));
         }
-        if special {
-            self.specials.push(self.len() as u32);
+        if class != Class::Ordinary {
+            self.added.push(self.len() as u32);
         }
-        self.push_entry(bytes, if special { SPECIAL } else { u64::from(loses_space) * LOSES_SPACE });
+        let flags = match class {
+            Class::Ordinary => u64::from(loses_space) * LOSES_SPACE,
+            Class::Added => ADDED | (u64::from(loses_space) * LOSES_SPACE),
+            Class::Special => ADDED | SPECIAL,
+        };
+        self.push_entry(bytes, flags);
     }
 
     /// Leaves the next id unused.
@@ -54,10 +70,14 @@ impl Table {
         self.entries.push((self.bytes.len() as u64) << FLAG_BITS);
     }
 
-    pub(crate) fn shrink_to_fit(&mut self) {
+    /// Call it after the last token.
+    pub(crate) fn finish(&mut self) {
+        let mut added = mem::take(&mut self.added);
+        added.sort_unstable_by_key(|&id| (self.bytes(id as usize), id));
+        self.added = added;
         self.bytes.shrink_to_fit();
         self.entries.shrink_to_fit();
-        self.specials.shrink_to_fit();
+        self.added.shrink_to_fit();
     }
 
     #[inline]
@@ -75,8 +95,18 @@ impl Table {
         self.has(id, SPECIAL)
     }
 
-    pub(crate) fn specials(&self) -> &[u32] {
-        &self.specials
+    #[inline]
+    pub(crate) fn is_added(&self, id: usize) -> bool {
+        self.has(id, ADDED)
+    }
+
+    pub(crate) fn added(&self) -> &[u32] {
+        &self.added
+    }
+
+    #[inline]
+    pub(crate) fn ordinary(&self, id: usize) -> &[u8] {
+        self.get_unless(id, ADDED).unwrap_or_default()
     }
 
     #[inline]

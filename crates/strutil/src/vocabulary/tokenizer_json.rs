@@ -18,7 +18,7 @@ use serde_json::value::RawValue;
 use self::decoder::Decoder;
 use self::error::Fault;
 pub use self::error::InvalidVocabulary;
-use super::table::Table;
+use super::table::{Class, Table};
 
 /// The table has an entry for every id up to the highest, so a stray id must not be able to ask for gigabytes.
 const ID_LIMIT: usize = 1 << 24;
@@ -30,7 +30,7 @@ struct Token {
     piece: String,
     /// Whether it is an added token that is not also one of the model's pieces.
     literal: bool,
-    special: bool,
+    class: Class,
 }
 
 pub(crate) fn read(json: &str) -> Result<Table, InvalidVocabulary> {
@@ -57,7 +57,7 @@ fn read_table(json: &str) -> Result<Table, Fault> {
         bytes.clear();
         first.clear();
         decoder.decode(&token.piece, token.literal, &mut bytes, &mut first);
-        table.push(&bytes, &first, token.special);
+        table.push(&bytes, &first, token.class);
     }
     Ok(table)
 }
@@ -76,7 +76,7 @@ fn json_fault(json: &str, error: &serde_json::Error) -> Fault {
 
 /// The model's pieces, in order of id. A Unigram model lists them, and the others map each to its id.
 fn model_tokens(vocab: &str) -> Result<Vec<Token>, Fault> {
-    let token = |id: usize, piece: String| Token { id, piece, literal: false, special: false };
+    let token = |id: usize, piece: String| Token { id, piece, literal: false, class: Class::Ordinary };
     if vocab.starts_with('[') {
         let scored: Vec<(String, &RawValue)> = serde_json::from_str(vocab).map_err(|_| Fault::Vocab)?;
         if let Some((piece, _)) = scored.get(ID_LIMIT) {
@@ -108,8 +108,9 @@ fn add_tokens(tokens: &mut Vec<Token>, added: &Value, prepended: Option<char>) -
             Some(marker) if entry["normalized"] == true => format!("{marker}{content}"),
             _ => content.into(),
         };
-        let token = Token { id, piece, literal: true, special: entry["special"] == true };
-        specials.extend(token.special.then_some(content));
+        let class = if entry["special"] == true { Class::Special } else { Class::Added };
+        let token = Token { id, piece, literal: true, class };
+        specials.extend((class == Class::Special).then_some(content));
         match tokens.binary_search_by_key(&id, |token| token.id) {
             Ok(at) => tokens[at] = Token { literal: tokens[at].literal || tokens[at].piece != token.piece, ..token },
             Err(_) => _ = beyond.insert(id, token),
@@ -119,7 +120,10 @@ fn add_tokens(tokens: &mut Vec<Token>, added: &Value, prepended: Option<char>) -
     tokens.extend(beyond.into_values());
     tokens.sort_unstable_by_key(|token| token.id);
     // The library knows a special token by its text, and some files have that text under a second id.
-    tokens.iter_mut().for_each(|token| token.special |= specials.contains(token.piece.as_str()));
+    tokens
+        .iter_mut()
+        .filter(|token| specials.contains(token.piece.as_str()))
+        .for_each(|token| token.class = Class::Special);
     Ok(())
 }
 

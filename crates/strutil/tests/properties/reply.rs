@@ -24,6 +24,7 @@ pub(crate) enum Token {
     /// Text that loses a leading space under `trim_first`.
     Spaced(String),
     Special(String),
+    Added(String),
     End,
 }
 
@@ -41,8 +42,13 @@ struct Said {
 /// A character of the text, and the pushed bytes that it came from.
 type Letter = (char, Range<usize>);
 
+/// A character as a tag or a stop sees it. In an added token that is part of a tag, tags also see that token, and the
+/// character's offset in it.
+type Key<'a> = (char, Option<(&'a str, usize)>);
+
 /// Reads `data` as three bytes of settings, then tags, stops, a prompt and tokens with 0xFF between them. The items of
-/// a list have 0xFE between them. A token that begins with 0xFD is special, with 0xFC spaced, and with 0xFB an end.
+/// a list have 0xFE between them. A token that begins with 0xFD is special, with 0xFC spaced, with 0xFB an end,
+/// and with 0xFA added.
 pub(crate) fn check(data: &[u8]) {
     // The model takes cubic time.
     let Some((&[flags, min_tokens, max_tokens], data)) = data[..data.len().min(200)].split_first_chunk() else {
@@ -62,6 +68,7 @@ pub(crate) fn check(data: &[u8]) {
                 [0xfd, rest @ ..] => Token::Special(text(rest)),
                 [0xfc, rest @ ..] => Token::Spaced(text(rest).replace("▁", " ").replace("<0x", "")),
                 [0xfb, ..] => Token::End,
+                [0xfa, rest @ ..] => Token::Added(text(rest)),
                 _ => Token::Bytes(token.into()),
             })
             .collect(),
@@ -75,8 +82,10 @@ pub(crate) fn check(data: &[u8]) {
 /// Pushes every token and then calls `finish`, and compares all that was said with the model at each step.
 pub(crate) fn check_case(case: &Case) {
     let (mut reply, mut said, mut count) = (case.reply(), Said::default(), 0);
+    let mut in_section = Vec::new();
     for token in (0..case.tokens.len() as u32).map(Some).chain([None]) {
         count += usize::from(token.is_some() && reply.finished().is_none());
+        in_section.push(reply.section().is_some());
         let delta = match token {
             Some(token) => reply.push(token),
             None => reply.finish(),
@@ -91,8 +100,17 @@ pub(crate) fn check_case(case: &Case) {
         said.matched += delta.matched;
         (said.finish, said.done, said.section) = (delta.finish, delta.tokens.end, reply.section());
 
-        assert_eq!(said, case.expected(count, token.is_none()), "after {token:?} of {case:?}");
+        assert_eq!(said, case.expected(count, token.is_none(), &in_section), "after {token:?} of {case:?}");
         assert_eq!((reply.finished(), reply.token_count()), (said.finish, count), "{case:?}");
+    }
+}
+
+impl Token {
+    fn added(&self) -> Option<&str> {
+        match self {
+            Self::Special(text) | Self::Added(text) if !text.trim().is_empty() => Some(text),
+            _ => None,
+        }
     }
 }
 
@@ -102,13 +120,14 @@ impl Case {
             Token::Bytes(bytes) => Piece::Bytes(bytes),
             Token::Spaced(text) => Piece::SentencePiece(text),
             Token::Special(text) => Piece::Special(text),
+            Token::Added(text) => Piece::Added(text),
             Token::End => Piece::Bytes(b"end"),
         });
         let ends: Vec<u32> =
             (0..).zip(&self.tokens).filter(|(_, token)| **token == Token::End).map(|(id, _)| id).collect();
         let tags = Tags::new(self.tags.iter().map(|(open, close)| (&**open, &**close))).unwrap();
         Reply::new(Vocabulary::from_iter(pieces), Stops::new(&self.stops).unwrap())
-            .tags(tags, &self.prompt)
+            .tags(tags, self.prompt())
             .end_tokens(&ends)
             .min_tokens(self.min_tokens)
             .max_tokens(self.max_tokens)
@@ -116,13 +135,17 @@ impl Case {
             .trim_first(self.trim_first)
     }
 
-    /// What a reply must have said after `count` tokens, and a call of `finish` if `is_ended`.
-    fn expected(&self, count: usize, is_ended: bool) -> Said {
+    /// What a reply must have said after `count` tokens, and a call of `finish` if `is_ended`. `in_section` says
+    /// where each token came, which was checked after the token before it.
+    fn expected(&self, count: usize, is_ended: bool, in_section: &[bool]) -> Said {
         let has_end = self.tokens[..count].last() == Some(&Token::End);
         let length = (is_ended || count == self.max_tokens).then_some(Finish::Length);
         let finish = if has_end { Some(Finish::End(count as u32 - 1)) } else { length };
-        let (bytes, spans) = self.spell(count - usize::from(has_end));
+        let (bytes, spans) = self.spell(count - usize::from(has_end), in_section);
         let (letters, pending) = decode(&bytes, finish.is_none());
+        let plain: Vec<Key<'_>> = letters.iter().map(|letter| (letter.0, None)).collect();
+        let marked: Vec<Key<'_>> =
+            letters.iter().map(|letter| (letter.0, self.marker_at(letter.1.start, &spans))).collect();
         let unprotected = spans.get(self.min_tokens).map_or(usize::MAX, |span| span.start);
         let offset = |at: usize| letters.get(at).map_or(bytes.len() - pending.len(), |letter| letter.1.start);
 
@@ -130,25 +153,26 @@ impl Case {
         let (mut from, mut is_after_closing) = (0, false);
         // Each round takes the text up to the next tag.
         let released = loop {
-            let tags: Vec<&str> = match said.section {
-                Some(section) => vec![&self.tags[section].1],
-                None => self.tags.iter().map(|(open, _)| &**open).collect(),
+            let tags: Vec<Vec<Key<'_>>> = match said.section {
+                Some(section) => vec![self.keys(&self.tags[section].1)],
+                None => self.tags.iter().map(|(open, _)| self.keys(open)).collect(),
             };
-            let stops: Vec<&str> = self.stops.iter().map(|stop| &**stop).filter(|_| said.section.is_none()).collect();
-            let held = |from: usize, names: &[&str]| {
-                let mut starts = (from..letters.len()).filter(|_| finish.is_none());
-                starts.find(|&at| could_begin(&letters[at..], pending, names)).unwrap_or(letters.len())
+            let stops = self.stops.iter().filter(|_| said.section.is_none());
+            let stops: Vec<Vec<Key<'_>>> = stops.map(|stop| stop.chars().map(|c| (c, None)).collect()).collect();
+            let held = |from: usize, text: &[Key<'_>], names: &[Vec<Key<'_>>]| {
+                let mut starts = (from..text.len()).filter(|_| finish.is_none());
+                starts.find(|&at| could_begin(&text[at..], pending, names)).unwrap_or(text.len())
             };
 
-            let tag = find(&letters, from..letters.len(), &tags, 0);
-            let before_tag = tag.as_ref().map_or_else(|| held(from, &tags), |(_, at)| at.start);
+            let tag = find(&marked, from..letters.len(), &tags, 0);
+            let before_tag = tag.as_ref().map_or_else(|| held(from, &marked, &tags), |(_, at)| at.start);
             from += letters[from..].iter().take_while(|letter| is_after_closing && letter.0 == '\n').count();
-            let stop =
-                find(&letters, from..tag.as_ref().map_or(letters.len(), |(_, at)| at.start), &stops, unprotected);
+            let protected = letters.iter().filter(|letter| letter.1.end <= unprotected).count();
+            let stop = find(&plain, from..tag.as_ref().map_or(letters.len(), |(_, at)| at.start), &stops, protected);
             let end = match &stop {
                 Some((_, at)) => at.start.min(before_tag),
                 None if tag.is_some() => before_tag,
-                None => held(from, &stops).min(before_tag),
+                None => held(from, &plain, &stops).min(before_tag),
             };
             said.output.extend(letters[from.min(end)..end].iter().map(|letter| (said.section, Some(letter.0))));
 
@@ -166,7 +190,7 @@ impl Case {
     }
 
     /// The bytes of the first `count` tokens, and where each token lies in them.
-    fn spell(&self, count: usize) -> (Vec<u8>, Vec<Range<usize>>) {
+    fn spell(&self, count: usize, in_section: &[bool]) -> (Vec<u8>, Vec<Range<usize>>) {
         let names = || self.tags.iter().flat_map(|(open, close)| [open, close]).chain(&self.stops);
         let first =
             self.tokens.iter().position(|token| !matches!(token, Token::Special(_))).filter(|_| self.trim_first);
@@ -176,7 +200,12 @@ impl Case {
             bytes.extend(match token {
                 Token::Bytes(bytes) => &bytes[..],
                 Token::Spaced(text) => text.strip_prefix(' ').filter(|_| first == Some(at)).unwrap_or(text).as_bytes(),
-                Token::Special(text) if self.show_special || names().any(|name| name.contains(text)) => text.as_bytes(),
+                Token::Added(text) => text.as_bytes(),
+                Token::Special(text)
+                    if self.show_special || in_section[at] || names().any(|name| name.contains(text)) =>
+                {
+                    text.as_bytes()
+                }
                 Token::Special(_) | Token::End => &[],
             });
             spans.push(start..bytes.len());
@@ -184,8 +213,35 @@ impl Case {
         (bytes, spans)
     }
 
+    fn added(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().filter_map(Token::added)
+    }
+
+    /// A tag, cut at the leftmost and then longest added tokens.
+    fn keys<'a>(&'a self, tag: &str) -> Vec<Key<'a>> {
+        let Some(first) = tag.chars().next() else { return Vec::new() };
+        let added = self.added().filter(|text| tag.starts_with(text)).max_by_key(|text| text.len());
+        let head = added
+            .map_or(vec![(first, None)], |text| text.char_indices().map(|(at, c)| (c, Some((text, at)))).collect());
+        [head, self.keys(&tag[added.map_or(first.len_utf8(), str::len)..])].concat()
+    }
+
+    /// The added token that is part of a tag and holds the byte at `offset`, and that byte's offset in it.
+    fn marker_at(&self, offset: usize, spans: &[Range<usize>]) -> Option<(&str, usize)> {
+        let at = spans.iter().position(|span| span.contains(&offset))?;
+        let text = self.tokens[at].added()?;
+        let mut keys = self.tags.iter().flat_map(|(open, close)| [open, close]).flat_map(|tag| self.keys(tag));
+        keys.any(|key| key.1 == Some((text, 0))).then(|| (text, offset - spans[at].start))
+    }
+
+    /// Other tests have the prompts with added tokens.
+    fn prompt(&self) -> &str {
+        if self.added().any(|text| self.prompt.contains(text)) { "" } else { &self.prompt }
+    }
+
     fn opened(&self) -> Option<usize> {
-        let opens = |tag: &str| !tag.trim().is_empty() && self.prompt.trim_end().ends_with(tag.trim_end());
+        let opens =
+            |tag: &str| !tag.trim_ascii().is_empty() && self.prompt().trim_ascii_end().ends_with(tag.trim_ascii_end());
         (0..self.tags.len()).filter(|&i| opens(&self.tags[i].0)).max_by_key(|&i| (self.tags[i].0.len(), Reverse(i)))
     }
 }
@@ -208,15 +264,17 @@ fn decode(bytes: &[u8], more_may_come: bool) -> (Vec<Letter>, &[u8]) {
     (letters, &[])
 }
 
-/// The first of `names` to end `within` the letters and after the byte offset `after`, with its place.
-fn find(letters: &[Letter], within: Range<usize>, names: &[&str], after: usize) -> Option<(usize, Range<usize>)> {
+/// The first of `names` to end `within` the text and after its first `protected` characters, with its place.
+fn find(
+    text: &[Key<'_>],
+    within: Range<usize>,
+    names: &[Vec<Key<'_>>],
+    protected: usize,
+) -> Option<(usize, Range<usize>)> {
     let mut found = Vec::new();
     for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-        for (start, end) in within.clone().map(|start| (start, start + name.chars().count())) {
-            if end <= within.end
-                && letters[end - 1].1.end > after
-                && letters[start..end].iter().map(|l| l.0).eq(name.chars())
-            {
+        for (start, end) in within.clone().map(|start| (start, start + name.len())) {
+            if end <= within.end && end > protected && text[start..end] == *name {
                 found.push((end, start, index));
             }
         }
@@ -224,9 +282,11 @@ fn find(letters: &[Letter], within: Range<usize>, names: &[&str], after: usize) 
     found.into_iter().min().map(|(end, start, index)| (index, start..end))
 }
 
-/// Whether `letters` could grow into one of `names`, be `pending` completed or replaced.
-fn could_begin(letters: &[Letter], pending: &[u8], names: &[&str]) -> bool {
-    let text: String = letters.iter().map(|letter| letter.0).collect();
-    let mut rests = names.iter().filter_map(|name| name.strip_prefix(&text)).filter(|rest| !rest.is_empty());
-    rests.any(|rest| rest.as_bytes().starts_with(pending) || rest.starts_with('\u{fffd}'))
+/// Whether `text` could grow into one of `names`, be `pending` completed or replaced.
+fn could_begin(text: &[Key<'_>], pending: &[u8], names: &[Vec<Key<'_>>]) -> bool {
+    let mut nexts = names.iter().filter_map(|name| name.strip_prefix(text)?.first());
+    nexts.any(|&(next, marker)| {
+        pending.is_empty()
+            || marker.is_none() && (next.to_string().as_bytes().starts_with(pending) || next == '\u{fffd}')
+    })
 }

@@ -25,8 +25,7 @@ pub(crate) fn check_tokens(stops: &[String], tokens: &[&[u8]]) {
         let whole = String::from_utf8_lossy(whole);
         let (text, stop) = cut_at_stop(&whole, stops);
         let certain = if stop.is_some() { text } else { certain_part(text, unfinished, stops) };
-        let held = if stop.is_some() { 0 } else { text.len() - certain.len() + unfinished.len() };
-        assert_eq!((&*printed, chunk.stop, stream.held_back()), (certain, stop, held), "{stops:?} in {tokens:x?}");
+        assert_eq!((&*printed, chunk.stop), (certain, stop), "{stops:?} in {tokens:x?}");
     }
     let last = stream.finish();
     printed += last.text;
@@ -35,7 +34,7 @@ pub(crate) fn check_tokens(stops: &[String], tokens: &[&[u8]]) {
         cut_at_stop(&String::from_utf8_lossy(&bytes), stops),
         "{stops:?} in {tokens:x?}"
     );
-    assert_eq!((stream.held_back(), stream.finish().text), (0, ""));
+    assert_eq!(stream.finish().text, "");
 }
 
 fn unfinished_len(bytes: &[u8]) -> usize {

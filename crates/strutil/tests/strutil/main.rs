@@ -3,8 +3,8 @@
 #[cfg(feature = "fs")]
 mod files;
 mod numbers;
+mod reasoning;
 mod reply;
-mod resume;
 #[cfg(feature = "std")]
 mod ring;
 mod sizes;

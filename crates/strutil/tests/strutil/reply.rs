@@ -36,6 +36,7 @@ fn random_case(rng: &mut Rng) -> Case {
         tokens.push(match rng.u8(..60) {
             0 => Token::End,
             1..6 => Token::Special(word(rng, 0..3)),
+            9..11 => Token::Added(word(rng, 0..3)),
             6..9 => Token::Spaced(" ".to_owned() + &word(rng, 0..2)),
             _ => Token::Bytes(bytes.drain(..rng.usize(..=longest).min(bytes.len())).collect()),
         });
@@ -63,7 +64,7 @@ fn the_fuzz_targets_property_holds_for_random_bytes() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..2000 {
         let data: Vec<u8> =
-            (0..60).map(|_| *rng.choice(b"aaabb\n \xC3\xA9\xFC\xFD\xFE\xFE\xFE\xFE\xFF\xFF").unwrap()).collect();
+            (0..60).map(|_| *rng.choice(b"aaabb\n \xC3\xA9\xFA\xFC\xFD\xFE\xFE\xFE\xFE\xFF\xFF").unwrap()).collect();
         property::check(&data);
     }
 }
@@ -90,64 +91,25 @@ fn transcript(mut reply: Reply, count: usize) -> String {
     text
 }
 
-/// The pairs that the README's table gives for a model.
-fn documented_tags(model: &str) -> Tags {
-    let readme = include_str!("../../README.md").replace("\\|", "¦");
-    let rows = readme.lines().skip_while(|line| !line.starts_with(&format!("| {model} |"))).enumerate();
-    let tag = |row: &str, column: usize| row.split('|').nth(column).unwrap().trim().trim_matches('`').replace('¦', "|");
-    let rows = rows.take_while(|(nth, row)| *nth == 0 || row.starts_with("| |"));
-    let pairs: Vec<_> = rows.map(|(_, row)| (tag(row, 3), tag(row, 4))).collect();
-    Tags::new(pairs.iter().map(|(open, close)| (&**open, &**close))).unwrap()
+#[test]
+fn sections_come_any_number_of_times_and_show_their_special_tokens() {
+    let tags = Tags::new([("<think>", "</think>"), ("[CALLS]", "")]).unwrap();
+    let tokens = ["a", "[pad]", "<think>", "[CALLS]", "</think>", "\nb<think></think>", "[CALLS]", "f", "[ARGS]", "{}"];
+    assert_eq!(transcript(reply(&tokens, &[]).tags(tags, ""), tokens.len()), "a(0:[CALLS])b(0:)(1:f[ARGS]{}");
 }
 
 #[test]
-fn the_documented_tags_split_what_the_models_write() {
-    for (model, prompt, tokens, expected) in [
-        (
-            "Qwen3",
-            "<|im_start|>assistant\n",
-            "<think>,\nHm\n,</think>,\n\n,<tool_call>,\n{}\n,</tool_call>,\n,<tool_call>,\n{}\n,</tool_call>,<|im_end|>",
-            "(0:\nHm\n)(1:\n{}\n)(1:\n{}\n)",
-        ),
-        ("Qwen3", "<|im_start|>assistant\n<think>\n\n</think>\n\n", "Hi,<|im_end|>", "Hi"),
-        (
-            "DeepSeek-R1",
-            "<｜Assistant｜><think>\n",
-            "Hm\n\n,</think>,\n\n,Hi,<｜tool▁calls▁begin｜>,<｜tool▁call▁begin｜>,f,<｜tool▁calls▁end｜>,\
-             <｜end▁of▁sentence｜>",
-            "(0:Hm\n\n)Hi(1:<｜tool▁call▁begin｜>f)",
-        ),
-        (
-            "Ministral 3",
-            "[INST]Hi[/INST]",
-            "[THINK],Hm,[/THINK],Hi,[TOOL_CALLS],f,[ARGS],{},[TOOL_CALLS],g,[ARGS],{},</s>",
-            "(0:Hm)Hi(1:f[ARGS]{}[TOOL_CALLS]g[ARGS]{}",
-        ),
-        (
-            "gpt-oss",
-            "<|start|>assistant",
-            "<|channel|>,analysis,<|message|>,Hm,<|end|>,<|start|>,assistant,<|channel|>,final,\
-             <|message|>,Hi,<|return|>",
-            "(0:Hm)(4:)Hi",
-        ),
-        (
-            "gpt-oss",
-            "<|start|>assistant",
-            "<|channel|>,commentary,<|message|>,Wait,<|end|>,<|start|>,assistant,<|channel|>,commentary, to,=f,\
-             <|constrain|>,json,<|message|>,{},<|call|>",
-            "(1:Wait)(2:f<|constrain|>json<|message|>{}",
-        ),
-        (
-            "gpt-oss",
-            "<|start|>assistant",
-            "<|channel|>,analysis, to,=python,<|message|>,1,<|call|>",
-            "(3:python<|message|>1",
-        ),
-    ] {
-        let tokens: Vec<&str> = tokens.split(',').collect();
-        let reply = reply(&tokens, &["\n\n", "think"]).tags(documented_tags(model), prompt).show_special(true);
-        assert_eq!(transcript(reply.end_tokens(&[tokens.len() as u32 - 1]), tokens.len()), expected);
-    }
+fn a_late_limit_counts_from_the_start_and_loses_no_text() {
+    let mut started = reply(&["a", "<"], &["<b"]);
+    assert_eq!([0, 0].map(|token| started.push(token).text.len()), [1, 1]);
+    assert_eq!(started.clone().max_tokens(2).finished(), Some(Finish::Length));
+    assert_eq!(started.clone().max_tokens(3).push(0).finish, Some(Finish::Length));
+
+    assert_eq!(started.push(1).text, "");
+    let mut limited = started.max_tokens(1);
+    assert_eq!(limited.finished(), None);
+    assert_eq!(limited.push(0).text, "<");
+    assert_eq!((limited.finished(), limited.token_count()), (Some(Finish::Length), 3));
 }
 
 #[test]
@@ -178,10 +140,10 @@ fn end_tokens_add_up_and_other_settings_replace_the_last() {
 }
 
 #[test]
-fn settings_do_nothing_after_a_push() {
+fn other_settings_do_nothing_after_a_push() {
     let mut started = reply(&["a", "<|pad|>", "b", "!", "c"], &["!"]);
     assert_eq!(started.push(u32::MAX).tokens, 0..1);
-    let started = started.end_tokens(&[0]).min_tokens(9).max_tokens(0).show_special(true);
+    let started = started.end_tokens(&[0]).min_tokens(9).show_special(true);
     assert_eq!(transcript(started.tags(Tags::new([("b", "")]).unwrap(), "b"), 5), "ab");
 
     let mut empty = reply(&["a"], &[]).max_tokens(0);
@@ -191,7 +153,8 @@ fn settings_do_nothing_after_a_push() {
 
 #[test]
 fn bad_tags_are_refused_with_the_index_of_their_pair() {
-    assert!(matches!(Tags::new([("a", ""), ("", "b")]), Err(InvalidStop::Empty { index: 1, .. })));
+    let message = Tags::new([("a", ""), ("", "b")]).unwrap_err().to_string();
+    assert_eq!(message, "the opening tag at index 1 is empty; it needs at least one character");
     let half = "a".repeat(8 << 20);
     assert!(matches!(Tags::new([("a", ""), ("b", &*half), (&half, "")]), Err(InvalidStop::TooLong { index: 2, .. })));
 }

@@ -16,7 +16,7 @@ fn run(stops: &[&str], tokens: &[&[u8]]) -> (String, Option<usize>) {
     (chunks + last.text, last.stop)
 }
 
-pub(crate) fn cut_anywhere<'a>(rng: &mut Rng, mut bytes: &'a [u8]) -> Vec<&'a [u8]> {
+fn cut_anywhere<'a>(rng: &mut Rng, mut bytes: &'a [u8]) -> Vec<&'a [u8]> {
     let longest = rng.usize(1..12);
     iter::from_fn(|| (!bytes.is_empty()).then(|| bytes.split_off(..rng.usize(..=longest).min(bytes.len())).unwrap()))
         .collect()
@@ -56,7 +56,7 @@ fn a_replacement_character_can_complete_a_stop() {
 #[test]
 fn finish_makes_the_stream_new_unless_it_has_stopped() {
     let mut stream = TextStream::new(Stops::new(["ab"]).unwrap());
-    assert_eq!((stream.push(b"a").text.len(), stream.held_back()), (0, 1));
+    assert_eq!(stream.push(b"a").text, "");
     assert_eq!(stream.finish().text, "a");
     assert_eq!(stream.push(b"bab").text, "b");
     assert_eq!(stream.finish().stop, Some(0));
@@ -83,7 +83,7 @@ fn stops_can_be_read_back_and_compared() {
 #[test]
 fn an_empty_stop_and_endless_stops_are_refused() {
     let message = Stops::new(["a", ""]).unwrap_err().to_string();
-    assert_eq!(message, "the stop at index 1 is empty; a stop needs at least one character");
+    assert_eq!(message, "the stop at index 1 is empty; it needs at least one character");
     let megabyte = "a".repeat(1 << 20);
     assert!(matches!(Stops::new(iter::repeat(&megabyte)), Err(InvalidStop::TooLong { index: 15, .. })));
 }
@@ -140,5 +140,15 @@ fn stops_too_large_for_the_table_match_like_any_others() {
         stops.push(('\0'..'\u{800}').collect());
         let text = (0..4).map(|_| piece(&mut rng)).collect::<String>() + &stops[rng.usize(..40)];
         property::check_tokens(&stops, &cut_anywhere(&mut rng, text.as_bytes()));
+    }
+}
+
+#[test]
+fn invalid_bytes_that_keep_nearly_matching_a_long_stop_are_all_released() {
+    const LONG: usize = 50_000;
+    for token in [&b"\xFF"[..], b"\xF0\x9F"] {
+        let mut stream = TextStream::new(Stops::new(["\u{fffd}".repeat(LONG) + "b"]).unwrap());
+        let released: usize = (0..2 * LONG).map(|_| stream.push(token).text.len()).sum();
+        assert_eq!(released + stream.finish().text.len(), 2 * LONG * "\u{fffd}".len());
     }
 }
