@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code)]
 
+use std::env;
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
+use std::sync::Once;
 
 use libloading::Library;
 
@@ -46,14 +48,20 @@ pub struct Chain {
 }
 
 impl Chain {
-    /// Builds a chain with the library whose path is in `LLAMA_CPP_LIB`, and shows it `history`. Gives `None` if
-    /// that variable is not set.
+    /// Builds a chain with the library whose path is in `LLAMA_CPP_LIB`, and shows it `history`. If that variable
+    /// is not set, it gives `None`, and says so the first time.
     ///
     /// # Panics
     ///
-    /// If the file does not load, or lacks a function.
+    /// If the file does not load, or lacks a function. Also if the variable is not set in CI on Linux.
     pub fn new(links: &[Link], history: &[u32]) -> Option<Self> {
-        let path = std::env::var_os("LLAMA_CPP_LIB")?;
+        static SKIPPED: Once = Once::new();
+        let Some(path) = env::var_os("LLAMA_CPP_LIB") else {
+            // CI installs llama.cpp only on Linux.
+            assert!(!cfg!(target_os = "linux") || env::var_os("CI").is_none(), "CI is set, but LLAMA_CPP_LIB is not");
+            SKIPPED.call_once(|| eprintln!("SKIPPED the comparison with llama.cpp, since LLAMA_CPP_LIB is not set"));
+            return None;
+        };
         // SAFETY: whoever set the variable vouches that it is the libllama that `build` needs.
         let chain = unsafe { Library::new(&path).and_then(|library| Self::build(library, links)) };
         let mut chain =

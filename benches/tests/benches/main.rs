@@ -1,4 +1,5 @@
 //! The recorded rows, held to the answers of other libraries.
 
+mod llama;
 mod oracle;
 mod transformers;
