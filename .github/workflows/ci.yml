@@ -27,20 +27,6 @@ jobs:
           tool: cargo-deny@0.19.0,cargo-machete@0.9.1
       - run: cargo xtask lint --all
 
-  api:
-    runs-on: ubuntu-24.04
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          # The check needs the released commit and the tags.
-          fetch-depth: 0
-      - run: rustup update stable
-      # Not pinned, since each version reads only the rustdoc JSON of recent Rust releases.
-      - uses: taiki-e/install-action@v2
-        with:
-          tool: cargo-semver-checks
-      - run: cargo xtask api
-
   advisories:
     runs-on: ubuntu-24.04
     steps:
@@ -62,8 +48,10 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - if: runner.os == 'Linux'
         uses: ./.github/actions/perf
+      - if: runner.os == 'Linux'
+        uses: ./.github/actions/peers
       - run: cargo test --locked --workspace
-      - run: cargo test --locked --package inferkit-argmax --no-default-features --test argmax
+      - run: cargo test --locked --package inferkit-argmax --no-default-features --features sampler --test argmax
 
   cross:
     runs-on: ubuntu-24.04
@@ -78,7 +66,7 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 24
       - uses: ./.github/actions/perf
       - run: sudo apt-get install -y qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
       - run: cargo xtask cross

@@ -1,64 +1,39 @@
-//! `cargo xtask api`: checks with cargo-semver-checks that nothing released has been removed or changed.
+//! `cargo xtask api`: checks with cargo-semver-checks that the version allows the API's changes since the last release.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use cargo_metadata::Package;
 use semver::Version;
+use xshell::cmd;
 
-use crate::command::{Run, require};
 use crate::version;
-use crate::workspace::{Workspace, folder};
-
-/// A release that the current API must stay compatible with.
-pub(crate) struct Release {
-    /// A commit's hash or a tag.
-    revision: String,
-    pub(crate) version: Version,
-}
+use crate::workspace::{Workspace, folder, selection};
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
-    let releases = releases(workspace)?;
-    ensure!(
-        !releases.is_empty(),
-        "there is no release to check against: no version tag, and no [workspace.metadata.api]"
-    );
-    require_tool()?;
-    check(workspace, &releases)?;
+    let Some(tag) = last_release(workspace)?.as_ref().map(version::tag) else {
+        eprintln!("api passed: this commit's history has no version tag, so there is no API to compare with");
+        return Ok(());
+    };
+    require_tool(workspace)?;
+    let sh = &workspace.sh;
+    // A crate that is new since that release has no API to break.
+    let was_released = |package: &&Package| {
+        let folder = folder(package);
+        cmd!(sh, "git -C {folder} cat-file -e {tag}:./Cargo.toml").output().is_ok()
+    };
+    let packages = selection(&Vec::from_iter(workspace.published().into_iter().filter(was_released)));
+    cmd!(sh, "cargo semver-checks --all-features --baseline-rev {tag} {packages...}")
+        .run()
+        .with_context(|| format!("the API check against {tag} failed"))?;
     eprintln!("api passed");
     Ok(())
 }
 
-pub(crate) fn require_tool() -> Result<()> {
-    require("cargo semver-checks", "run `cargo install --locked cargo-semver-checks`")
+pub(crate) fn require_tool(workspace: &Workspace) -> Result<()> {
+    workspace.require("cargo semver-checks", "run `cargo install --locked cargo-semver-checks`")
 }
 
-/// The commit that the root manifest names as released, and the highest version tag in this commit's history.
-pub(crate) fn releases(workspace: &Workspace) -> Result<Vec<Release>> {
-    let mut releases = Vec::new();
-    if let Some(commit) = workspace.metadata["api"]["released"].as_str() {
-        let manifest = workspace.git("show").arg(format!("{commit}:./Cargo.toml")).read().with_context(|| {
-            format!("the released commit {commit} is not in this clone; if it is shallow, run `git fetch --unshallow`")
-        })?;
-        releases.push(Release { revision: commit.to_owned(), version: version::of(&manifest.parse()?)? });
-    }
-    let tags = workspace.git("tag --merged HEAD").read()?;
-    let latest = tags.lines().filter_map(|tag| version::parse(tag.strip_prefix('v')?)).max();
-    releases.extend(latest.map(|version| Release { revision: version::tag(&version), version }));
-    Ok(releases)
-}
-
-/// Allows additions only, whatever the version numbers are.
-pub(crate) fn check(workspace: &Workspace, releases: &[Release]) -> Result<()> {
-    for Release { revision, .. } in releases {
-        // Without `--release-type`, going from 0.1 to 0.2 would allow any break.
-        let mut cargo = workspace.cargo("semver-checks --all-features --release-type minor --baseline-rev");
-        cargo.arg(revision);
-        for package in workspace.published() {
-            // A crate that is new since that release has no API to break.
-            let manifest = format!("{revision}:./Cargo.toml");
-            if workspace.git("cat-file -e").arg(manifest).current_dir(folder(package)).succeeds() {
-                cargo.args(["--package", &package.name]);
-            }
-        }
-        cargo.run().with_context(|| format!("the API check against {revision} failed"))?;
-    }
-    Ok(())
+/// The highest version that has a tag in this commit's history.
+pub(crate) fn last_release(workspace: &Workspace) -> Result<Option<Version>> {
+    let tags = cmd!(workspace.sh, "git tag --merged HEAD").read()?;
+    Ok(tags.lines().filter_map(|tag| version::parse(tag.strip_prefix('v')?)).max())
 }

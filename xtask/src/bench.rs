@@ -24,7 +24,7 @@ use crate::workspace::Workspace;
 struct Part {
     name: &'static str,
     /// Fails with what to install or set, if the part cannot run here.
-    require: fn() -> Result<()>,
+    require: fn(&Workspace) -> Result<()>,
     run: fn(&Workspace) -> Result<Vec<Block>>,
 }
 
@@ -32,11 +32,11 @@ const PARTS: [Part; 8] = [
     Part { name: "llama", require: require_llama, run: llama::run },
     Part { name: "cold", require: require_llama, run: timed::cold },
     Part { name: "sampler", require: require_llama, run: timed::sampler },
-    Part { name: "argmax", require: || Ok(()), run: timed::argmax },
+    Part { name: "argmax", require: |_| Ok(()), run: timed::argmax },
     Part { name: "neon", require: aarch64::require_tools, run: neon::run },
-    Part { name: "crates", require: || Ok(()), run: timed::crates },
-    Part { name: "vocabulary", require: || timed::tokenizer_files().map(drop), run: timed::vocabulary },
-    Part { name: "footprint", require: || Ok(()), run: footprint::run },
+    Part { name: "crates", require: |_| Ok(()), run: timed::crates },
+    Part { name: "vocabulary", require: |_| timed::tokenizer_files().map(drop), run: timed::vocabulary },
+    Part { name: "footprint", require: |_| Ok(()), run: footprint::run },
 ];
 
 /// Runs the parts that `named` lists, or else each that can run here. The others' figures stay as they are.
@@ -47,7 +47,7 @@ pub(crate) fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
     }
     let (mut ready, mut skipped) = (Vec::new(), String::new());
     for part in PARTS.into_iter().filter(|part| named.is_empty() || named.contains(&part.name)) {
-        match (part.require)() {
+        match (part.require)(workspace) {
             Ok(()) => ready.push(part),
             Err(missing) => skipped += &format!("\n  {}: {missing:#}", part.name),
         }
@@ -59,7 +59,7 @@ pub(crate) fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
         eprintln!("== {name}");
         let start = Instant::now();
         let blocks = run(workspace).with_context(|| format!("part {name}"))?;
-        blocks.iter().try_for_each(|block| block.write(&workspace.root))?;
+        blocks.iter().try_for_each(|block| block.write(&workspace.sh))?;
         written.push(format!("{name} ({} s)", start.elapsed().as_secs()));
     }
     eprintln!("bench wrote: {}", written.join(", "));
@@ -69,7 +69,7 @@ pub(crate) fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn require_llama() -> Result<()> {
+fn require_llama(_: &Workspace) -> Result<()> {
     ensure!(
         env::var_os("LLAMA_CPP_LIB").is_some_and(|path| Path::new(&path).is_file()),
         "set LLAMA_CPP_LIB to the path of llama.cpp's shared library, libllama; docs/performance.md says how to get it"

@@ -5,18 +5,17 @@ mod emulated;
 mod toolchain;
 
 use std::env;
-use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Package, Target};
+use xshell::{Cmd, Shell, cmd};
 
 use self::emulated::{ARGMAX, Tests};
-use crate::command::{Run, require};
-use crate::workspace::{FACADE, Workspace, features, is_published};
+use crate::workspace::{FACADE, Workspace, features, is_published, selection};
 
 /// Returns a check's steps, or an error that says what to install.
-type Check = fn(&Cross<'_>) -> Result<Vec<Step>>;
+type Check = for<'a> fn(&Cross<'a>) -> Result<Vec<Step<'a>>>;
 
 const CHECKS: [(&str, Check); 11] = [
     ("msrv", msrv),
@@ -33,9 +32,9 @@ const CHECKS: [(&str, Check); 11] = [
     ("no-std", no_std),
 ];
 
-enum Step {
-    Run(Command),
-    Emulate(Tests),
+enum Step<'a> {
+    Run(Cmd<'a>),
+    Emulate(Tests<'a>),
 }
 
 struct Cross<'a> {
@@ -84,47 +83,41 @@ pub(crate) fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     Ok(())
 }
 
-fn msrv(cross: &Cross<'_>) -> Result<Vec<Step>> {
+/// Only compiles. To run tests on the oldest Rust, put it first on `PATH` for `neon` or `wasm`.
+fn msrv<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
     let oldest = cross.workspace.package(FACADE)?.rust_version.as_ref().context("the facade has no rust-version")?;
-    let mut cargo = toolchain::cargo_of(cross.workspace, &format!("{}.{}", oldest.major, oldest.minor))?;
-    cargo.args(["test", "--locked"]);
-    match cross.only {
-        Some(name) => cargo.args(["--package", name]),
-        None => cargo.arg("--workspace"),
-    };
-    // A folder of its own, so that the running xtask is not replaced.
-    cargo.env("CARGO_TARGET_DIR", cross.workspace.target.join("msrv"));
-    Ok(vec![Step::Run(cargo)])
+    let cargo = toolchain::cargo_of(cross.sh(), &format!("{}.{}", oldest.major, oldest.minor))?;
+    let packages = cross.chosen(cross.workspace.packages.iter().collect());
+    Ok(vec![Step::Run(cargo.args(["check", "--locked", "--all-targets"]).args(selection(&packages)))])
 }
 
-fn neon(cross: &Cross<'_>) -> Result<Vec<Step>> {
-    aarch64::require_tools()?;
+fn neon<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
+    aarch64::require_tools(cross.workspace)?;
     let packages = cross.chosen(cross.workspace.published());
-    let mut cargo = cross.cargo("test --tests --all-features", aarch64::TARGET, &packages);
-    aarch64::set_linker(&mut cargo);
-    Ok(Vec::from_iter(Tests::new(cargo, &packages, &aarch64::QEMU, &[]).map(Step::Emulate)))
+    let cargo = aarch64::with_linker(cross.cargo("test --tests --all-features", aarch64::TARGET, &packages));
+    Ok(Step::emulate(cargo, packages, &aarch64::QEMU))
 }
 
 /// Only argmax has code that depends on the x86 CPU.
-fn older_x86(cross: &Cross<'_>, cpu: &str) -> Result<Vec<Step>> {
+fn older_x86<'a>(cross: &Cross<'a>, cpu: &str) -> Result<Vec<Step<'a>>> {
     ensure!(cfg!(all(target_arch = "x86_64", target_os = "linux")), "it needs an x86-64 Linux machine");
-    require("qemu-x86_64", "on Debian or Ubuntu, install qemu-user")?;
+    cross.workspace.require("qemu-x86_64", "on Debian or Ubuntu, install qemu-user")?;
+    // These are the test programs of `cargo test --workspace`, so after that command nothing is compiled here.
+    let cargo = cmd!(cross.sh(), "cargo test --tests --locked --workspace");
+    let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
     // `check=off` silences a warning for each system feature of that CPU which qemu lacks.
     let runner = ["qemu-x86_64", "-cpu", &format!("{cpu},check=off")];
-    // These are the test programs of `cargo test --workspace`, so after that command nothing is compiled here.
-    let mut cargo = cross.workspace.cargo("test --tests --locked --workspace");
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
-    let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
-    Ok(Vec::from_iter(Tests::new(cargo, &packages, &runner, &[]).map(Step::Emulate)))
+    Ok(Step::emulate(cargo.env("CARGO_ENCODED_RUSTFLAGS", ""), packages, &runner))
 }
 
 /// Without `simd128`, WebAssembly has no vectors, so argmax runs its scalar fallback.
-fn wasm(cross: &Cross<'_>, feature: &str, tests: &str) -> Result<Vec<Step>> {
+fn wasm<'a>(cross: &Cross<'a>, feature: &str, tests: &str) -> Result<Vec<Step<'a>>> {
     const TARGET: &str = "wasm32-wasip1";
-    require("node", "install Node.js 20 or later")?;
+    cross.workspace.require("node", "install Node.js 20 or later")?;
+    let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
+    let mut cargo = cross.cargo(&format!("test {tests} --all-features"), TARGET, &packages);
     let mut flags = vec![format!("-Ctarget-feature={feature}")];
-    let build_std = toolchain::must_build_std(TARGET)?;
-    if build_std {
+    if toolchain::must_build_std(cross.sh(), TARGET)? {
         let libc = env::var("WASI_LIBC").ok().with_context(|| {
             format!("run `rustup target add {TARGET}`, or set WASI_LIBC to the folder of wasi-libc's libc.a")
         })?;
@@ -133,23 +126,17 @@ fn wasm(cross: &Cross<'_>, feature: &str, tests: &str) -> Result<Vec<Step>> {
             format!("-L{libc}"),
             format!("-Clink-arg={libc}/crt1-command.o"),
         ]);
+        cargo = toolchain::building_std(cargo, "std,panic_abort");
     }
-    let script = cross.workspace.root.join("xtask/src/cross/wasi.mjs");
+    let script = cross.sh().current_dir().join("xtask/src/cross/wasi.mjs");
     // With V8's fast calls into WASI, Node.js 20 crashes at random once a test has grown its memory.
     let runner = ["node", "--no-warnings", "--no-turbo-fast-api-calls", &script.to_string_lossy()];
-    let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
-    let mut cargo = cross.cargo(&format!("test {tests} --all-features"), TARGET, &packages);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
-    if build_std {
-        toolchain::build_std(&mut cargo, "std,panic_abort");
-    }
-    // A panic aborts here, which would lose a captured message.
-    Ok(Vec::from_iter(Tests::new(cargo, &packages, &runner, &["--nocapture"]).map(Step::Emulate)))
+    Ok(Step::emulate(cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")), packages, &runner))
 }
 
 /// Compiles without linking, which needs none of that system's tools.
-fn compiles(cross: &Cross<'_>, target: &str) -> Result<Vec<Step>> {
-    toolchain::require_target(target)?;
+fn compiles<'a>(cross: &Cross<'a>, target: &str) -> Result<Vec<Step<'a>>> {
+    toolchain::require_target(cross.sh(), target)?;
     // The benchmarks' harness has a build script that compiles C.
     let packages = cross.workspace.packages.iter().filter(|package| package.name != "inferkit-benches");
     let packages = cross.chosen(packages.collect());
@@ -158,36 +145,32 @@ fn compiles(cross: &Cross<'_>, target: &str) -> Result<Vec<Step>> {
 }
 
 /// Compiles what an app would link, which is the published crates and any static library, without linking it.
-fn phone(cross: &Cross<'_>, target: &str) -> Result<Vec<Step>> {
-    let build_std = toolchain::must_build_std(target)?;
+fn phone<'a>(cross: &Cross<'a>, target: &str) -> Result<Vec<Step<'a>>> {
     let is_linked = |package: &&Package| is_published(package) || package.targets.iter().any(Target::is_staticlib);
     let packages = cross.chosen(cross.workspace.packages.iter().filter(is_linked).collect());
     let mut cargo = cross.cargo("check --all-features", target, &packages);
-    if build_std {
-        toolchain::build_std(&mut cargo, "std");
+    if toolchain::must_build_std(cross.sh(), target)? {
+        cargo = toolchain::building_std(cargo, "std");
     }
     Ok(Vec::from_iter((!packages.is_empty()).then_some(Step::Run(cargo))))
 }
 
 /// Builds each crate that has a `std` feature for bare metal, with no feature, and the facade with every feature that
 /// does not turn `std` on. So a feature that needs `std` and does not say so fails here.
-fn no_std(cross: &Cross<'_>) -> Result<Vec<Step>> {
+fn no_std<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
     const TARGET: &str = "thumbv7em-none-eabihf";
-    let build_std = toolchain::must_build_std(TARGET)?;
+    let build_std = toolchain::must_build_std(cross.sh(), TARGET)?;
     let mut packages = cross.chosen(cross.workspace.published());
     packages.retain(|package| package.features.contains_key("std"));
     let step = |package: &Package| {
         let mut cargo = cross.cargo("build --no-default-features", TARGET, &[package]);
         // Nothing here is run, and optimising argmax's scalar kernels takes minutes.
-        cargo.arg(format!("--config=profile.dev.package.{ARGMAX}.opt-level=0"));
+        cargo = cargo.arg(format!("--config=profile.dev.package.{ARGMAX}.opt-level=0"));
         if package.name == FACADE {
             let without_std: Vec<&str> = features(package).filter(|name| !needs_std(package, name)).collect();
-            cargo.args(["--features", &without_std.join(",")]);
+            cargo = cargo.args(["--features", &without_std.join(",")]);
         }
-        if build_std {
-            toolchain::build_std(&mut cargo, "core,alloc");
-        }
-        Step::Run(cargo)
+        Step::Run(if build_std { toolchain::building_std(cargo, "core,alloc") } else { cargo })
     };
     Ok(packages.into_iter().map(step).collect())
 }
@@ -197,16 +180,26 @@ fn needs_std(package: &Package, feature: &str) -> bool {
     feature == "std" || package.features.get(feature).is_some_and(|on| on.iter().any(|next| needs_std(package, next)))
 }
 
-impl Step {
+impl<'a> Step<'a> {
+    /// The one step that runs the tests of `packages` in the emulator `runner`, or none if there are no packages.
+    fn emulate(cargo: Cmd<'a>, packages: Vec<&'a Package>, runner: &[&str]) -> Vec<Self> {
+        let runner = runner.iter().copied().map(str::to_owned).collect();
+        Vec::from_iter((!packages.is_empty()).then_some(Self::Emulate(Tests { cargo, packages, runner })))
+    }
+
     fn run(self) -> Result<()> {
         match self {
-            Self::Run(mut command) => command.run(),
+            Self::Run(command) => Ok(command.run()?),
             Self::Emulate(tests) => tests.run(),
         }
     }
 }
 
 impl<'a> Cross<'a> {
+    fn sh(&self) -> &'a Shell {
+        &self.workspace.sh
+    }
+
     /// Those of `packages` that the command line asks for.
     fn chosen(&self, mut packages: Vec<&'a Package>) -> Vec<&'a Package> {
         packages.retain(|package| self.only.is_none_or(|only| package.name == only));
@@ -214,11 +207,9 @@ impl<'a> Cross<'a> {
     }
 
     /// Cargo on `packages`, for another target.
-    fn cargo(&self, words: &str, target: &str, packages: &[&Package]) -> Command {
-        let mut cargo = self.workspace.cargo(&format!("{words} --locked --target {target}"));
-        cargo.args(packages.iter().flat_map(|package| ["--package", package.name.as_str()]));
+    fn cargo(&self, words: &str, target: &str, packages: &[&Package]) -> Cmd<'a> {
+        let (words, packages) = (words.split(' '), selection(packages));
         // The caller's flags, such as `-Ctarget-cpu=native`, are for the caller's CPU.
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
-        cargo
+        cmd!(self.sh(), "cargo {words...} --locked --target {target} {packages...}").env("CARGO_ENCODED_RUSTFLAGS", "")
     }
 }

@@ -2,7 +2,6 @@
 
 mod api;
 mod bench;
-mod command;
 mod cross;
 mod lint;
 mod outside;
@@ -24,19 +23,19 @@ usage: cargo xtask <task>
       Runs rustfmt, clippy, rustdoc, cargo-deny and cargo-machete, and checks the workspace's own rules.
       --all adds the features that build candle.
   api
-      Runs cargo-semver-checks against the released API.
+      Runs cargo-semver-checks against the last version tag.
   cross [<check>...] [--package <name>]
       Tests on other toolchains, CPUs and systems. It runs the named checks, or else all of them:
       msrv, neon, avx2, sse4, wasm, scalar, windows, macos, android, ios, no-std.
   outside
-      Runs the READMEs' examples in new crates, from the packages and from a git URL.
+      Runs the READMEs' examples in new crates, from the packages, and tries the README's git dependencies.
       On Linux it also builds and tests the C interface.
   bench [<part>...]
       Runs benchmarks, and rewrites their figures in docs/performance.md, the README and its chart. It runs the named
       parts, or else all of them: llama, cold, sampler, argmax, neon, crates, vocabulary, footprint.
   release <major|minor|patch|X.Y.Z> [--dry-run] [--publish]
       Checks everything, sets the version, dates the changelog, commits and tags.
-      --publish then uploads the crates. Run it again to finish an upload that broke off.";
+      --publish then uploads the crates. Run it again to finish an upload that was refused or broke off.";
 
 fn main() -> ExitCode {
     let args: Vec<String> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();

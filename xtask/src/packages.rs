@@ -1,16 +1,14 @@
 //! Making the `.crate` files, and checking what they hold.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::Package;
 use tempfile::TempDir;
 use toml_edit::DocumentMut;
+use xshell::{Shell, cmd};
 
-use crate::command::Run;
-use crate::workspace::{Workspace, files, read};
+use crate::workspace::{Workspace, files, selection};
 
 /// Every published package, unpacked in a temporary folder.
 pub(crate) struct Packages(TempDir);
@@ -19,17 +17,20 @@ impl Packages {
     /// Packages the files as they are now, committed or not. With `build`, cargo also compiles each package.
     pub(crate) fn new(workspace: &Workspace, build: bool) -> Result<Self> {
         // Use a fresh target folder. In an old one, cargo would compile the facade against stale copies of its crates.
-        let packages = Self(TempDir::new()?);
-        let mut cargo = workspace.cargo("package --locked --allow-dirty --all-features");
-        cargo.args(workspace.published().iter().flat_map(|package| ["--package", package.name.as_str()]));
-        cargo.args((!build).then_some("--no-verify")).env("CARGO_TARGET_DIR", packages.0.path().join("target"));
-        cargo.run().context("could not package the crates (that needs Cargo 1.90 or later)")?;
+        let (sh, packages) = (&workspace.sh, Self(TempDir::new()?));
+        let (published, verify) = (selection(&workspace.published()), (!build).then_some("--no-verify"));
+        cmd!(sh, "cargo package --locked --allow-dirty --all-features {published...} {verify...}")
+            .env("CARGO_TARGET_DIR", packages.0.path().join("target"))
+            .run()
+            .context("could not package the crates (that needs Cargo 1.90 or later)")?;
 
         let mut problems = Vec::new();
         for package in workspace.published() {
+            let in_folder = sh.push_dir(packages.0.path());
             let archive = format!("target/package/{}-{}.crate", package.name, package.version);
-            Command::new("tar").args(["-xzf", &archive]).current_dir(packages.0.path()).read()?;
-            let found = problems_in(workspace, &packages.folder(package))?;
+            cmd!(sh, "tar -xzf {archive}").quiet().run()?;
+            drop(in_folder);
+            let found = problems_in(sh, &packages.folder(package))?;
             problems.extend(found.iter().map(|problem| format!("{} {problem}", package.name)));
         }
         ensure!(problems.is_empty(), "the packages are not ready to publish\n  {}", problems.join("\n  "));
@@ -41,17 +42,17 @@ impl Packages {
     }
 }
 
-fn problems_in(workspace: &Workspace, folder: &Path) -> Result<Vec<String>> {
+fn problems_in(sh: &Shell, folder: &Path) -> Result<Vec<String>> {
     let mut problems = Vec::new();
-    let manifest: DocumentMut = read(&folder.join("Cargo.toml"))?.parse()?;
+    let manifest: DocumentMut = sh.read_file(folder.join("Cargo.toml"))?.parse()?;
     let field = |path: &[&str]| path.iter().try_fold(&manifest["package"], |table, key| table.get(key));
 
-    if read(&folder.join("README.md")).unwrap_or_default().trim().is_empty() {
+    if sh.read_file(folder.join("README.md")).unwrap_or_default().trim().is_empty() {
         problems.push("has no README.md".to_owned());
     }
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         // Where git has no symbolic links, the file exists but holds only the link's path.
-        if read(&folder.join(licence)).ok() != Some(read(&workspace.root.join(licence))?) {
+        if sh.read_file(folder.join(licence)).ok() != Some(sh.read_file(licence)?) {
             problems.push(format!("has no copy of {licence}; it should be a symbolic link to the workspace's"));
         }
     }
@@ -66,10 +67,10 @@ fn problems_in(workspace: &Workspace, folder: &Path) -> Result<Vec<String>> {
         problems.push("has no `all-features = true` in [package.metadata.docs.rs]".to_owned());
     }
 
-    let recordings =
-        files(&workspace.root.join("benches/data"))?.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?;
-    for path in files(folder)? {
-        let bytes = fs::read(&path)?;
+    let recordings = files(sh, Path::new("benches/data"))?.into_iter().map(|path| sh.read_binary_file(path));
+    let recordings = recordings.collect::<Result<Vec<_>, _>>()?;
+    for path in files(sh, folder)? {
+        let bytes = sh.read_binary_file(&path)?;
         if recordings.contains(&bytes) || str::from_utf8(&bytes).is_err() {
             problems.push(format!("holds {}, which is recorded or binary data", path.strip_prefix(folder)?.display()));
         }

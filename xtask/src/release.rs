@@ -9,13 +9,12 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use semver::Version;
 use tempfile::TempDir;
+use xshell::cmd;
 
-use crate::api::{self, Release};
-use crate::command::Run;
-use crate::lint;
 use crate::packages::Packages;
 use crate::version::{self, Bump, tag};
-use crate::workspace::{Workspace, read, write};
+use crate::workspace::Workspace;
+use crate::{api, lint};
 
 /// The files that a release changes.
 const CHANGED: [&str; 3] = ["Cargo.toml", "Cargo.lock", "CHANGELOG.md"];
@@ -40,8 +39,9 @@ pub(crate) fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     };
 
     if publish {
-        publish::run(workspace, &version, dry_run)
-            .with_context(|| format!("publishing stopped; finish it with `cargo xtask release {version} --publish`"))?;
+        publish::run(workspace, &version, dry_run).with_context(|| {
+            format!("publishing stopped; to upload the rest, run `cargo xtask release {version} --publish` again")
+        })?;
     }
     if dry_run {
         eprintln!("dry run of {version} passed; nothing was changed");
@@ -53,101 +53,87 @@ pub(crate) fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
 
 /// The commit that is checked out. It is an error if the tree has changes.
 fn clean_head(workspace: &Workspace) -> Result<String> {
-    let changes = workspace.git("status --porcelain --untracked-files=normal").read()?;
+    let changes = cmd!(workspace.sh, "git status --porcelain --untracked-files=normal").read()?;
     ensure!(changes.is_empty(), "the tree has changes; commit or remove them first\n{changes}");
-    workspace.git("rev-parse HEAD").read()
+    Ok(cmd!(workspace.sh, "git rev-parse HEAD").read()?)
 }
 
 /// Whether an earlier run with the same `bump` made this commit. If so, running the command again only publishes.
 fn is_released(workspace: &Workspace, bump: &Bump, current: &Version) -> Result<bool> {
-    if !workspace.git("tag --points-at HEAD").read()?.lines().any(|name| name == tag(current)) {
+    if !cmd!(workspace.sh, "git tag --points-at HEAD").read()?.lines().any(|name| name == tag(current)) {
         return Ok(false);
     }
     if *bump == Bump::To(current.clone()) {
         return Ok(true);
     }
-    let before = version::of(&workspace.git("show HEAD~:Cargo.toml").read()?.parse()?)?;
+    let before = version::of(&cmd!(workspace.sh, "git show HEAD~:Cargo.toml").read()?.parse()?)?;
     Ok(bump.apply(&before)? == *current)
 }
 
 fn release(workspace: &Workspace, head: &str, current: &Version, next: &Version, dry_run: bool) -> Result<()> {
     // The quick checks come before the slow ones.
-    let tag = tag(next);
+    let (sh, tag) = (&workspace.sh, tag(next));
     ensure!(next >= current, "{next} is below the current version, {current}");
     ensure!(
-        workspace.git("tag --list").arg(&tag).read()?.is_empty(),
+        cmd!(sh, "git tag --list {tag}").read()?.is_empty(),
         "the tag {tag} exists; choose a later version, or check the tag out to publish it"
     );
-    let changelog = read(&workspace.root.join("CHANGELOG.md"))?;
-    let earlier = api::releases(workspace)?;
-    check_history(&changelog, &earlier, next)?;
+    let (changelog, last) = (sh.read_file("CHANGELOG.md")?, api::last_release(workspace)?);
+    // In a clone without tags, the API would be checked against too old a release, or against none.
+    if let Some(listed) = changelog::latest(&changelog).filter(|listed| Some(listed) > last.as_ref()) {
+        bail!("CHANGELOG.md lists {listed}, but its tag is not in this clone's history; run `git fetch --tags`");
+    }
     let changelog = changelog::dated(&changelog, next, Timestamp::now())?;
-    if !earlier.is_empty() {
-        api::require_tool()?;
+    if last.is_some() {
+        api::require_tool(workspace)?;
     }
     if !dry_run {
-        workspace
-            .git("var GIT_COMMITTER_IDENT")
-            .read()
+        cmd!(sh, "git var GIT_COMMITTER_IDENT")
+            .output()
             .context("git needs a name and an address to commit; set user.name and user.email")?;
     }
 
     lint::run(workspace, false)?;
-    workspace.cargo("test --workspace --locked").run()?;
+    cmd!(sh, "cargo test --workspace --locked").run()?;
 
     let folder = TempDir::new()?;
     let trial = clone_with_version(workspace, &folder, next, &changelog)?;
-    if earlier.is_empty() {
-        eprintln!("there is no earlier release to check the API against");
-    }
-    api::check(&trial, &earlier)?;
+    api::run(&trial)?;
     Packages::new(&trial, true)?;
 
     if dry_run {
-        return trial.git("--no-pager diff --stat").run();
+        return Ok(cmd!(trial.sh, "git --no-pager diff --stat").run()?);
     }
     ensure!(clean_head(workspace)? == head, "another commit was checked out while the checks ran");
     commit_and_tag(workspace, &trial, next).or_else(|error| {
         // The tree was clean a moment ago, so this discards only the release's own changes.
-        workspace.git("reset --quiet --hard").arg(head).read().with_context(|| format!("{error:#}"))?;
+        cmd!(sh, "git reset --quiet --hard {head}").run().with_context(|| format!("{error:#}"))?;
         Err(error)
     })
 }
 
-/// Checks that the changelog and the repository agree on what has been released.
-fn check_history(changelog: &str, earlier: &[Release], next: &Version) -> Result<()> {
-    let Some(listed) = changelog::latest(changelog) else { return Ok(()) };
-    // In a clone without tags, the API would be checked against too old a release, or against none.
-    ensure!(
-        earlier.iter().any(|release| release.version >= listed),
-        "CHANGELOG.md lists {listed}, but its tag is not in this clone's history; run `git fetch --tags`"
-    );
-    ensure!(*next > listed, "CHANGELOG.md already lists {listed}; choose a later version");
-    Ok(())
-}
-
 /// A clone in `folder`, with the release's changes made but not committed.
 fn clone_with_version(workspace: &Workspace, folder: &TempDir, next: &Version, changelog: &str) -> Result<Workspace> {
-    let root = folder.path();
-    workspace.git("clone --quiet .").arg(root).read()?;
+    let (sh, root) = (&workspace.sh, folder.path());
+    cmd!(sh, "git clone --quiet . {root}").run()?;
     let mut manifest = workspace.manifest()?;
     version::set(&mut manifest, next);
-    write(&root.join("Cargo.toml"), &manifest.to_string())?;
-    write(&root.join("CHANGELOG.md"), changelog)?;
+    sh.write_file(root.join("Cargo.toml"), manifest.to_string())?;
+    sh.write_file(root.join("CHANGELOG.md"), changelog)?;
 
     let trial = Workspace::at(root)?;
     for package in &trial.packages {
         ensure!(package.version == *next, "{} must have `version.workspace = true`", package.name);
     }
-    trial.cargo("update --workspace").run()?;
+    cmd!(trial.sh, "cargo update --workspace").run()?;
     Ok(trial)
 }
 
 fn commit_and_tag(workspace: &Workspace, trial: &Workspace, version: &Version) -> Result<()> {
+    let (sh, message, tag) = (&workspace.sh, format!("Release {version}"), tag(version));
     for name in CHANGED {
-        write(&workspace.root.join(name), &read(&trial.root.join(name))?)?;
+        sh.write_file(name, trial.sh.read_file(name)?)?;
     }
-    let message = format!("Release {version}");
-    workspace.git("commit --quiet --message").arg(&message).args(CHANGED).run()?;
-    workspace.git("tag --annotate --message").arg(&message).arg(tag(version)).run()
+    cmd!(sh, "git commit --quiet --message {message} {CHANGED...}").run()?;
+    Ok(cmd!(sh, "git tag --annotate --message {message} {tag}").run()?)
 }

@@ -1,45 +1,38 @@
-//! The workspace's packages, as `cargo metadata` describes them.
+//! The workspace's packages, as `cargo metadata` describes them, and a shell at its root.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Dependency, MetadataCommand, Package};
-use serde_json::Value;
 use toml_edit::DocumentMut;
+use xshell::{Shell, cmd};
 
-use crate::command::Run;
-
-/// The one published crate that depends on the others.
 pub(crate) const FACADE: &str = "inferkit";
 
+/// The published crates that may depend on others, from the lowest to the highest.
+const UPPER_LAYERS: [&str; 2] = ["inferkit-generate", FACADE];
+
 pub(crate) struct Workspace {
-    pub(crate) root: PathBuf,
+    /// Its folder is the workspace's root.
+    pub(crate) sh: Shell,
     pub(crate) target: PathBuf,
     pub(crate) packages: Vec<Package>,
-    /// The root manifest's `[workspace.metadata]`.
-    pub(crate) metadata: Value,
 }
 
 impl Workspace {
     /// The workspace that holds `folder`.
     pub(crate) fn at(folder: &Path) -> Result<Self> {
-        let json =
-            Command::new("cargo").args(["metadata", "--no-deps", "--format-version=1"]).current_dir(folder).read()?;
-        let metadata = MetadataCommand::parse(json)?;
-        Ok(Self {
-            root: metadata.workspace_root.into(),
-            target: metadata.target_directory.into(),
-            packages: metadata.packages,
-            metadata: metadata.workspace_metadata,
-        })
+        let sh = Shell::new()?;
+        sh.change_dir(folder);
+        let metadata = MetadataCommand::parse(cmd!(sh, "cargo metadata --no-deps --format-version=1").read()?)?;
+        sh.change_dir(metadata.workspace_root);
+        Ok(Self { sh, target: metadata.target_directory.into(), packages: metadata.packages })
     }
 
-    /// The published packages, with the facade last. Only it depends on others, so that is dependency order.
+    /// The published packages, lowest layer first. `lint` makes sure that this is dependency order.
     pub(crate) fn published(&self) -> Vec<&Package> {
         let mut published: Vec<&Package> = self.packages.iter().filter(|package| is_published(package)).collect();
-        published.sort_by_key(|package| (package.name == FACADE, package.name.as_str()));
+        published.sort_by_key(|package| (layer(package), package.name.as_str()));
         published
     }
 
@@ -50,25 +43,25 @@ impl Workspace {
 
     /// The root manifest.
     pub(crate) fn manifest(&self) -> Result<DocumentMut> {
-        Ok(read(&self.root.join("Cargo.toml"))?.parse()?)
+        Ok(self.sh.read_file("Cargo.toml")?.parse()?)
     }
 
-    /// Cargo at the workspace's root, with the space-separated `words` as its first arguments.
-    pub(crate) fn cargo(&self, words: &str) -> Command {
-        self.command("cargo", words)
+    /// Fails unless `tool`, such as `node` or `cargo deny`, answers `--version`. `remedy` says how to get it.
+    pub(crate) fn require(&self, tool: &str, remedy: &str) -> Result<()> {
+        let mut words = tool.split(' ');
+        let version = self.sh.cmd(words.next().unwrap_or(tool)).args(words).arg("--version");
+        version.output().ok().map(drop).with_context(|| format!("`{tool}` is missing: {remedy}"))
     }
+}
 
-    /// Git at the workspace's root, with the space-separated `words` as its first arguments.
-    pub(crate) fn git(&self, words: &str) -> Command {
-        self.command("git", words)
-    }
+/// A published crate may depend only on those of a lower layer, so one of layer 0 depends on none.
+pub(crate) fn layer(package: &Package) -> usize {
+    UPPER_LAYERS.iter().position(|name| package.name == *name).map_or(0, |index| index + 1)
+}
 
-    /// Any other program, in the same way.
-    pub(crate) fn command(&self, program: &str, words: &str) -> Command {
-        let mut command = Command::new(program);
-        command.args(words.split_whitespace()).current_dir(&self.root);
-        command
-    }
+/// Cargo's arguments that select `packages`.
+pub(crate) fn selection<'a>(packages: &[&'a Package]) -> Vec<&'a str> {
+    packages.iter().flat_map(|package| ["--package", package.name.as_str()]).collect()
 }
 
 pub(crate) fn is_published(package: &Package) -> bool {
@@ -90,27 +83,11 @@ pub(crate) fn key(dependency: &Dependency) -> &str {
     dependency.rename.as_ref().unwrap_or(&dependency.name)
 }
 
-/// A text file's contents. A failure names the file.
-pub(crate) fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))
-}
-
-/// Writes a text file. A failure names the file.
-pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
-    fs::write(path, text).with_context(|| format!("could not write {}", path.display()))
-}
-
-/// Every file below `folder`, sorted, except those in `target` folders.
-pub(crate) fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+/// Every file below `folder`.
+pub(crate) fn files(sh: &Shell, folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for entry in fs::read_dir(folder).with_context(|| format!("could not list {}", folder.display()))? {
-        let path = entry?.path();
-        if !path.is_dir() {
-            found.push(path);
-        } else if !path.ends_with("target") {
-            found.extend(files(&path)?);
-        }
+    for path in sh.read_dir(folder)? {
+        found.extend(if path.is_dir() { files(sh, &path)? } else { vec![path] });
     }
-    found.sort();
     Ok(found)
 }

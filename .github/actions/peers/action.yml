@@ -4,7 +4,7 @@ description: Installs llama.cpp and the Python packages, since the tests that us
 runs:
   using: composite
   steps:
-    - uses: mamba-org/setup-micromamba@v2
+    - uses: mamba-org/setup-micromamba@v3
     - shell: bash
       run: |
         micromamba create --yes --quiet --prefix "$RUNNER_TEMP/llama" --channel conda-forge \

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 use tempfile::TempDir;
+use xshell::cmd;
 
 use super::machine;
 use super::page::Block;
-use crate::command::Run;
 use crate::workspace::{FACADE, Workspace, features};
 
 /// Cargo's names for the dependencies that end up in a program, and for all that are compiled.
@@ -19,16 +19,17 @@ pub(super) fn run(workspace: &Workspace) -> Result<Vec<Block>> {
     let mut text = "| | Crates linked | Crates compiled | Clean build | Other features also link |\n".to_owned();
     text += "|---|--:|--:|--:|---|\n";
     for package in workspace.published() {
-        let name = &package.name;
-        let tree = |edges: &str, flags: &str| -> Result<BTreeSet<String>> {
-            let words = format!("tree --locked --prefix none --edges {edges} --package {name} {flags}");
-            let tree = workspace.cargo(&words).read()?;
+        let name = package.name.as_str();
+        let tree = |edges: &str, flags: &[&str]| -> Result<BTreeSet<String>> {
+            let tree =
+                cmd!(workspace.sh, "cargo tree --locked --prefix none --edges {edges} --package {name} {flags...}");
+            let tree = tree.read()?;
             Ok(tree.lines().skip(1).map(|line| line.trim_end_matches(" (*)").to_owned()).collect())
         };
-        let (linked, compiled) = (tree(LINKED, "")?, tree(COMPILED, "")?);
+        let (linked, compiled) = (tree(LINKED, &[])?, tree(COMPILED, &[])?);
         let mut optional = Vec::new();
         for feature in features(package) {
-            let with = tree(LINKED, &format!("--features {feature}"))?;
+            let with = tree(LINKED, &["--features", feature])?;
             let added: Vec<&str> = with.difference(&linked).filter_map(|line| line.split(' ').next()).collect();
             if !added.is_empty() {
                 optional.push(format!("`{feature}`: {}", added.join(", ")));
@@ -36,7 +37,7 @@ pub(super) fn run(workspace: &Workspace) -> Result<Vec<Block>> {
         }
 
         // The facade has next to no code of its own, and timing it would build every crate again.
-        let time = if *name == FACADE { String::new() } else { build_time(workspace, name)? };
+        let time = if name == FACADE { String::new() } else { build_time(workspace, name)? };
         text += &format!("| {name} | {} | {} | {time} | {} |\n", linked.len(), compiled.len(), optional.join("; "));
     }
     Ok(vec![Block::Manual("footprint", text + &machine::footer(workspace)?)])
@@ -44,7 +45,7 @@ pub(super) fn run(workspace: &Workspace) -> Result<Vec<Block>> {
 
 fn build_time(workspace: &Workspace, package: &str) -> Result<String> {
     let (target, start) = (TempDir::new()?, Instant::now());
-    let mut build = workspace.cargo(&format!("build --quiet --locked --release --package {package}"));
+    let build = cmd!(workspace.sh, "cargo build --quiet --locked --release --package {package}");
     build.env("CARGO_TARGET_DIR", target.path()).run()?;
     Ok(format!("{:.1} s", start.elapsed().as_secs_f64()))
 }

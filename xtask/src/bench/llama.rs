@@ -1,14 +1,12 @@
 //! Picks inside llama.cpp's own decode loop, as the C interface's script times them.
 
-use std::process::Stdio;
-
 use anyhow::{Context, Result};
+use xshell::cmd;
 
 use super::chart::{self, Group};
 use super::machine;
 use super::page::{Block, heading, line};
 use super::results::{Results, Timing, duration, figure};
-use crate::command::Run;
 use crate::workspace::Workspace;
 
 /// Its first lines describe its output.
@@ -50,7 +48,7 @@ impl Token {
 }
 
 pub(super) fn run(workspace: &Workspace) -> Result<Vec<Block>> {
-    let results = parse(&workspace.command("bash", SCRIPT).stderr(Stdio::inherit()).read()?)?;
+    let results = parse(&cmd!(workspace.sh, "bash {SCRIPT}").read()?)?;
     let columns = heading(&["inferkit", "llama.cpp", "The model", "Tokens a second"]);
     let (mut manual, mut readme, mut panels) = (columns.clone(), columns, Vec::new());
     for (batch, title) in BATCHES {

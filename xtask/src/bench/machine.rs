@@ -3,8 +3,8 @@
 use std::{env, fs, thread};
 
 use anyhow::Result;
+use xshell::cmd;
 
-use crate::command::Run;
 use crate::workspace::Workspace;
 
 /// The paragraph that follows a part's table.
@@ -19,7 +19,7 @@ pub(super) fn cpu() -> String {
 }
 
 pub(super) fn rust(workspace: &Workspace) -> Result<String> {
-    let version = workspace.command("rustc", "--version").read()?;
+    let version = cmd!(workspace.sh, "rustc --version").read()?;
     Ok(format!("Rust {}", version.split(' ').nth(1).unwrap_or_default()))
 }
 

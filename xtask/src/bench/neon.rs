@@ -1,13 +1,11 @@
 //! How many instructions argmax runs on AArch64, counted under qemu.
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
+use xshell::cmd;
 
 use super::machine;
 use super::page::{Block, heading, line};
 use super::results::figure;
-use crate::command::Run;
 use crate::cross::aarch64::{self, QEMU, TARGET};
 use crate::workspace::Workspace;
 
@@ -16,20 +14,18 @@ const WORK: [&str; 5] = ["argmax", "temperature 1", "top-p 0.95", "llama.cpp's d
 const ROWS: [&str; 3] = ["f32", "f16", "f32, half allowed"];
 
 pub(super) fn run(workspace: &Workspace) -> Result<Vec<Block>> {
-    let mut cargo = workspace.cargo("build --release --locked --package inferkit-benches --bin count --target");
-    aarch64::set_linker(&mut cargo);
     // A folder of its own, since this is often built with another toolchain than the benchmarks are.
-    let target = workspace.target.join("neon");
-    cargo.arg(TARGET).env("CARGO_ENCODED_RUSTFLAGS", "").env("CARGO_TARGET_DIR", &target).run()?;
+    let (sh, target) = (&workspace.sh, workspace.target.join("neon"));
+    let cargo = cmd!(sh, "cargo build --release --locked --package inferkit-benches --bin count --target {TARGET}");
+    aarch64::with_linker(cargo).env("CARGO_ENCODED_RUSTFLAGS", "").env("CARGO_TARGET_DIR", &target).run()?;
     let folder = target.join(TARGET).join("release");
     let plugin = folder.join("count-instructions.so");
-    workspace.command("cc", "-O2 -shared -fPIC xtask/src/bench/neon.c -o").arg(&plugin).run()?;
+    cmd!(sh, "cc -O2 -shared -fPIC xtask/src/bench/neon.c -o {plugin}").run()?;
 
     // The program prints the entries in a pass, and then the plugin prints the instructions.
     let count = |work: &str, row: &str, passes: &str| -> Result<(f64, f64)> {
-        let mut qemu = Command::new(QEMU[0]);
-        qemu.args(&QEMU[1..]).arg("-plugin").arg(&plugin).arg(folder.join("count")).args([work, row, passes]);
-        let output = qemu.read()?;
+        let [qemu, options @ ..] = QEMU;
+        let output = cmd!(sh, "{qemu} {options...} -plugin {plugin} {folder}/count {work} {row} {passes}").read()?;
         let (entries, instructions) = output.split_once('\n').context("qemu's plugin printed no count")?;
         Ok((entries.parse()?, instructions.parse()?))
     };

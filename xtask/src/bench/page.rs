@@ -1,11 +1,9 @@
 //! Generated text, and its places in the pages.
 
 use std::borrow::Borrow;
-use std::path::Path;
 
 use anyhow::{Context, Result};
-
-use crate::workspace::{read, write};
+use xshell::Shell;
 
 /// Generated text. In a page it has a name, and goes between `<!-- bench: name -->` and the next `<!-- end -->`.
 pub(super) enum Block {
@@ -15,16 +13,16 @@ pub(super) enum Block {
 }
 
 impl Block {
-    /// Puts the text in its file below `root`. What goes in a page is printed too.
-    pub(super) fn write(&self, root: &Path) -> Result<()> {
+    /// Puts the text in its file. What goes in a page is printed too.
+    pub(super) fn write(&self, sh: &Shell) -> Result<()> {
         let (file, name, text) = match self {
             Self::Manual(name, text) => ("docs/performance.md", name, text),
             Self::Readme(name, text) => ("README.md", name, text),
-            Self::Chart(svg) => return write(&root.join("docs/chart.svg"), svg),
+            Self::Chart(svg) => return Ok(sh.write_file("docs/chart.svg", svg)?),
         };
         println!("\n{text}");
-        let path = root.join(file);
-        write(&path, &replace(&read(&path)?, name, text).with_context(|| format!("in {file}"))?)
+        let page = replace(&sh.read_file(file)?, name, text).with_context(|| format!("in {file}"))?;
+        Ok(sh.write_file(file, page)?)
     }
 }
 

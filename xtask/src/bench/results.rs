@@ -6,8 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use xshell::Shell;
 
-use crate::workspace::{files, read};
+use crate::workspace::files;
 
 /// One cell of a table: `section` names the table, `work` the line and `runner` the column.
 pub(super) struct Timing {
@@ -27,17 +28,18 @@ pub(super) struct Results {
 
 impl Results {
     /// Reads criterion's files, or the two that `benches/src/timing.rs` writes.
-    pub(super) fn load(home: &Path) -> Result<Self> {
+    pub(super) fn load(sh: &Shell, home: &Path) -> Result<Self> {
         let mut found = Vec::new();
-        for path in files(home)?.into_iter().filter(|path| path.ends_with("new/benchmark.json")) {
-            let (benchmark, samples) = (read(&path)?, read(&path.with_file_name("sample.json"))?);
+        for path in files(sh, home)?.into_iter().filter(|path| path.ends_with("new/benchmark.json")) {
+            let (benchmark, samples) = (sh.read_file(&path)?, sh.read_file(path.with_file_name("sample.json"))?);
             let timing = Timing::from_criterion(&serde_json::from_str(&benchmark)?, &serde_json::from_str(&samples)?);
             let timing = timing.with_context(|| format!("{} is not of a `<section>: <work>` group", path.display()))?;
             found.push((fs::metadata(&path)?.modified()?, timing));
         }
         found.sort_by_key(|(time, _)| *time);
         let mut timings: Vec<Timing> = found.into_iter().map(|(_, timing)| timing).collect();
-        let optional = |name: &str| if home.join(name).exists() { read(&home.join(name)) } else { Ok(String::new()) };
+        let optional =
+            |name: &str| if home.join(name).exists() { sh.read_file(home.join(name)) } else { Ok(String::new()) };
         for line in optional("timings.tsv")?.lines() {
             timings.push(Timing::from_line(line).with_context(|| format!("{line:?} in timings.tsv is not a timing"))?);
         }

@@ -1,15 +1,14 @@
 //! The parts that `cargo bench` times.
 
+use std::env;
 use std::path::{self, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use xshell::{Cmd, cmd};
 
 use super::page::Block;
 use super::results::{Results, duration};
 use super::{machine, tables};
-use crate::command::Run;
 use crate::workspace::Workspace;
 
 /// How many processes run the same benchmarks, and which of their times is kept: 0 is the fastest.
@@ -73,8 +72,7 @@ pub(super) fn crates(workspace: &Workspace) -> Result<Vec<Block>> {
 
 /// This benchmark prints its own table, since it measures memory too.
 pub(super) fn vocabulary(workspace: &Workspace) -> Result<Vec<Block>> {
-    let mut cargo = cargo(workspace, Build::WithPeers, "--bench vocabulary --");
-    let table = cargo.args(tokenizer_files()?).stderr(Stdio::inherit()).read()?;
+    let table = cargo(workspace, Build::WithPeers, "--bench vocabulary --").args(tokenizer_files()?).read()?;
     Ok(vec![Block::Manual("vocabulary", table + "\n" + &machine::footer(workspace)?)])
 }
 
@@ -100,25 +98,23 @@ fn measure_each_set(workspace: &Workspace, args: &str, rounds: Rounds) -> Result
 fn measure(workspace: &Workspace, build: Build, args: &str, rounds: Rounds) -> Result<Results> {
     let home = workspace.target.join("criterion");
     let round = |_: usize| {
-        if home.exists() {
-            fs::remove_dir_all(&home)?;
-        }
+        workspace.sh.remove_path(&home)?;
         cargo(workspace, build, args).env("CRITERION_HOME", &home).run()?;
-        Results::load(&home)
+        Results::load(&workspace.sh, &home)
     };
     Ok(Results::ranked((0..rounds.count).map(round).collect::<Result<_>>()?, rounds.rank))
 }
 
-fn cargo(workspace: &Workspace, build: Build, args: &str) -> Command {
-    let mut cargo = workspace.cargo("bench --locked --package inferkit-benches");
-    match build {
+fn cargo<'a>(workspace: &'a Workspace, build: Build, args: &str) -> Cmd<'a> {
+    let cargo = cmd!(workspace.sh, "cargo bench --locked --package inferkit-benches");
+    let cargo = match build {
         Build::WithPeers => cargo.args(["--all-features", "--config", "benches/profile.toml"]),
         // The flag changes only inferkit and the bare read, so this build has no peers, and a folder of its own.
         Build::Avx2 => cargo
             .env("RUSTFLAGS", "--cfg disable_dispatch_avx512")
             .env("CARGO_TARGET_DIR", workspace.target.join("avx2"))
-            .env_remove("LLAMA_CPP_LIB"),
+            .env_remove("LLAMA_CPP_LIB")
+            .env_remove("CI"),
     };
-    cargo.args(args.split_whitespace());
-    cargo
+    cargo.args(args.split_whitespace())
 }

@@ -1,67 +1,46 @@
 //! Building test programs, and running them in an emulator.
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use cargo_metadata::{Message, Package};
+use xshell::{Cmd, Shell, cmd};
 
-use crate::command::Run;
 use crate::workspace::folder;
 
 /// The crate whose `digest` tests hold the sampled bits that every platform must reproduce.
 pub(super) const ARGMAX: &str = "inferkit-argmax";
 
-/// Part of the names of argmax's chi-squared tests, which take minutes in an emulator. They would only repeat the native run,
-/// since the digest and the other tests show that each instruction set picks the same tokens.
-const STATISTICAL: &str = "follow_the_distribution";
+/// Skips argmax's statistical tests, which take minutes in an emulator. They would only repeat the native run, since the
+/// digest and the other tests show that each instruction set picks the same tokens.
+const SKIP: [&str; 2] = ["--skip=follow_the_distribution", "--skip=chi_squared"];
 
-/// Test programs of some packages. Doctests are left to `msrv`.
-pub(super) struct Tests {
-    cargo: Command,
-    packages: Vec<Package>,
+/// The test programs of some packages, which leaves out their doctests.
+pub(super) struct Tests<'a> {
+    /// A `cargo test` that selects its targets, and covers at least `packages`.
+    pub(super) cargo: Cmd<'a>,
+    pub(super) packages: Vec<&'a Package>,
     /// The emulator and its arguments.
-    runner: Vec<String>,
-    /// Arguments for each test program.
-    args: &'static [&'static str],
+    pub(super) runner: Vec<String>,
 }
 
-impl Tests {
-    /// `cargo` is a `cargo test` that selects its targets, and covers at least `packages`. Returns `None` if there are no
-    /// packages.
-    pub(super) fn new(
-        mut cargo: Command,
-        packages: &[&Package],
-        runner: &[&str],
-        args: &'static [&'static str],
-    ) -> Option<Self> {
-        cargo.args(["--no-run", "--message-format=json-render-diagnostics"]).stderr(Stdio::inherit());
-        let runner = runner.iter().copied().map(str::to_owned).collect();
-        (!packages.is_empty()).then(|| Self {
-            cargo,
-            packages: packages.iter().copied().cloned().collect(),
-            runner,
-            args,
-        })
-    }
-
-    pub(super) fn run(mut self) -> Result<()> {
-        let messages = self.cargo.read()?;
-        for package in &self.packages {
-            let mut has_digest = false;
+impl Tests<'_> {
+    pub(super) fn run(self) -> Result<()> {
+        let messages = self.cargo.args(["--no-run", "--message-format=json-render-diagnostics"]).read()?;
+        let (sh, emulator, options) = (Shell::new()?, &self.runner[0], &self.runner[1..]);
+        for package in self.packages {
+            sh.change_dir(folder(package));
+            sh.set_var("CARGO_MANIFEST_DIR", folder(package));
+            sh.set_var("CARGO_PKG_NAME", package.name.as_str());
+            let mut lacks_digest = package.name == ARGMAX;
             for program in test_programs(&messages, package) {
-                let emulator = || {
-                    let mut command = Command::new(&self.runner[0]);
-                    command.args(&self.runner[1..]).arg(&program).current_dir(folder(package));
-                    command.env("CARGO_MANIFEST_DIR", folder(package)).env("CARGO_PKG_NAME", package.name.as_str());
-                    command
-                };
-                emulator().args(self.args).args(["--skip", STATISTICAL]).run()?;
-                has_digest |=
-                    package.name == ARGMAX && emulator().args(["--list", "digest::"]).read()?.contains(": test");
+                // In WebAssembly a panic aborts, which would lose a captured message.
+                cmd!(sh, "{emulator} {options...} {program} --nocapture {SKIP...}").run()?;
+                let list = cmd!(sh, "{emulator} {options...} {program} --list digest::");
+                lacks_digest = lacks_digest && !list.read()?.contains(": test");
             }
             // If a `cfg` left the digest out, the other tests would still pass.
-            ensure!(has_digest || package.name != ARGMAX, "the `digest` of {ARGMAX} has no test on this platform");
+            ensure!(!lacks_digest, "the `digest` of {ARGMAX} has no test on this platform");
         }
         Ok(())
     }

@@ -2,7 +2,10 @@
 
 use anyhow::{Result, ensure};
 
-use crate::workspace::{FACADE, Workspace, key};
+use crate::workspace::{Workspace, is_published, key, layer};
+
+const RULE: &str =
+    "only inferkit-generate and the facade may depend on siblings, and only on published ones below them";
 
 /// Reports every broken rule in one error.
 pub(super) fn check(workspace: &Workspace) -> Result<()> {
@@ -13,10 +16,10 @@ pub(super) fn check(workspace: &Workspace) -> Result<()> {
 
 fn between_siblings(workspace: &Workspace) -> Vec<String> {
     let mut problems = Vec::new();
-    for package in workspace.published().into_iter().filter(|package| package.name != FACADE) {
-        for dependency in &package.dependencies {
-            if workspace.packages.iter().any(|sibling| sibling.name == dependency.name) {
-                problems.push(format!("{} depends on {}; only the facade may", package.name, dependency.name));
+    for package in workspace.published() {
+        for sibling in package.dependencies.iter().filter_map(|dependency| workspace.package(&dependency.name).ok()) {
+            if !is_published(sibling) || layer(sibling) >= layer(package) {
+                problems.push(format!("{} depends on {}; {RULE}", package.name, sibling.name));
             }
         }
     }

@@ -3,17 +3,16 @@
 //! Every project here builds from one clone and shares one of cargo's target folders, so the library is compiled once.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+use xshell::{Shell, cmd};
 
-use super::README_URL;
 use super::readme::fenced_blocks;
-use crate::command::{Run, require};
-use crate::workspace::{Workspace, read, write};
+use super::{README_URL, skip};
+use crate::workspace::Workspace;
 
 const FIND_PACKAGE: &str = "\
 cmake_minimum_required(VERSION 3.22)
@@ -32,119 +31,114 @@ pub extern "C" fn other() {
 "#;
 const CALL_OTHER: &str = "void other(void);\n__attribute__((constructor)) static void call(void) { other(); }\n";
 
-struct Trial<'a> {
-    workspace: &'a Workspace,
-    /// Holds the page's program as `main.c`, and every build.
-    folder: &'a Path,
+struct Trial {
+    /// Its folder holds the page's program as `main.c`, and every build.
+    sh: Shell,
+    /// Cargo's target folder.
+    target: PathBuf,
     /// What that program should print.
     expected: String,
 }
 
 /// `url` is that of a git repository with the workspace's files.
 pub(super) fn run(workspace: &Workspace, url: &str) -> Result<()> {
-    require("cmake", "on Debian or Ubuntu, install cmake, make and g++")?;
-    require("pkg-config", "on Debian or Ubuntu, install pkg-config")?;
-    let blocks = fenced_blocks(&read(&workspace.root.join("docs/c.md"))?);
+    workspace.require("cmake", "on Debian or Ubuntu, install cmake, make and g++")?;
+    workspace.require("pkg-config", "on Debian or Ubuntu, install pkg-config")?;
+    let blocks = fenced_blocks(&workspace.sh.read_file("docs/c.md")?);
     let page = |language: &str| -> String { blocks.iter().filter(|(tag, _)| tag == language).map(|b| &*b.1).collect() };
-    let folder = TempDir::new()?;
-    let trial = Trial { workspace, folder: folder.path(), expected: page("text") };
-    write(&trial.path("main.c"), &page("c"))?;
+    let trial = Trial { sh: Shell::new()?, target: workspace.target.join("outside/c"), expected: page("text") };
+    let (sh, folder) = (&trial.sh, TempDir::new()?);
+    sh.change_dir(&folder);
+    sh.write_file("main.c", page("c"))?;
 
     eprintln!("== docs/c.md, from a git URL");
-    write(&trial.path("CMakeLists.txt"), &page("cmake").replace(README_URL, url))?;
-    trial.build(".", "fetched", &["-DCMAKE_C_FLAGS=-std=c99 -pedantic -Wall -Wextra -Werror"], "all")?;
+    sh.write_file("CMakeLists.txt", page("cmake").replace(README_URL, url))?;
+    trial.build(".", "fetched", &["-DCMAKE_C_FLAGS=-std=c99 -pedantic -Wall -Wextra -Werror"], &["all"])?;
     trial.prints_the_text("fetched/hello")?;
     let (clone, source) = ("fetched/_deps/inferkit-src", "fetched/_deps/inferkit-src/crates/c");
 
     eprintln!("== the C and C++ tests, through add_subdirectory");
-    trial.build(&format!("{source}/tests/native"), "tests", &[], "all")?;
+    trial.build(&format!("{source}/tests/native"), "tests", &[], &["all"])?;
     trial.test("tests")?;
     trial.on_llama_cpp(source)?;
 
     eprintln!("== the C library, installed");
     for (kind, option) in [("static", "-DBUILD_SHARED_LIBS=OFF"), ("shared", "-DBUILD_SHARED_LIBS=ON")] {
-        trial.build(source, "library", &[option, "-DCMAKE_INSTALL_LIBDIR=lib"], "all")?;
-        trial.command("cmake", "--install library --prefix installed").read()?;
-        fs::rename(trial.path("installed"), trial.path(kind))?;
+        trial.build(source, "library", &[option, "-DCMAKE_INSTALL_LIBDIR=lib"], &["all"])?;
+        cmd!(sh, "cmake --install library --prefix installed").ignore_stdout().run()?;
+        fs::rename(folder.path().join("installed"), folder.path().join(kind))?;
     }
-    let written = trial.command("git", &format!("-C {clone} status --porcelain --ignored")).read()?;
+    let written = cmd!(sh, "git -C {clone} status --porcelain --ignored").read()?;
     ensure!(written.is_empty(), "the builds wrote to the source tree\n{written}");
-    for gone in ["fetched", "library"] {
-        fs::remove_dir_all(trial.path(gone))?;
-    }
+    sh.remove_path("fetched")?;
+    sh.remove_path("library")?;
 
-    write(&trial.path("CMakeLists.txt"), FIND_PACKAGE)?;
-    write(&trial.path("other.rs"), OTHER_LIBRARY)?;
-    write(&trial.path("other.c"), CALL_OTHER)?;
-    trial.command("rustc", "other.rs --crate-type=staticlib -O -Clto").run()?;
-    trial.use_installed("static", "static/lib/libinferkit.a")?;
-    trial.use_installed("shared", "--dynamic shared/lib/libinferkit.so")
+    sh.write_file("CMakeLists.txt", FIND_PACKAGE)?;
+    sh.write_file("other.rs", OTHER_LIBRARY)?;
+    sh.write_file("other.c", CALL_OTHER)?;
+    cmd!(sh, "rustc other.rs --crate-type=staticlib -O -Clto").run()?;
+    trial.use_installed("static", &["static/lib/libinferkit.a"])?;
+    trial.use_installed("shared", &["--dynamic", "shared/lib/libinferkit.so"])
 }
 
-impl Trial<'_> {
+impl Trial {
     fn on_llama_cpp(&self, source: &str) -> Result<()> {
-        let Some(library) = env::var_os("LLAMA_CPP_LIB").map(PathBuf::from) else {
-            ensure!(env::var_os("CI").is_none(), "LLAMA_CPP_LIB is not set, so the example on llama.cpp cannot run");
-            eprintln!("== SKIPPED the example on llama.cpp, since LLAMA_CPP_LIB is not set");
-            return Ok(());
+        let Some(library) = env::var_os("LLAMA_CPP_LIB") else {
+            return skip("the example on llama.cpp needs LLAMA_CPP_LIB");
         };
         eprintln!("== the example on llama.cpp");
         let library = std::path::absolute(library)?;
         let prefix = library.ancestors().nth(2).context("LLAMA_CPP_LIB must be PREFIX/lib/libllama.so")?;
         let option = format!("-DCMAKE_PREFIX_PATH={}", prefix.display());
-        self.build(&format!("{source}/llama"), "llama", &[&option], "all model")?;
+        self.build(&format!("{source}/llama"), "llama", &[&option], &["all", "model"])?;
         self.test("llama")
     }
 
     /// `library` is what `nm` needs to list the exports of the one installed in the folder `kind`.
-    fn use_installed(&self, kind: &str, library: &str) -> Result<()> {
+    fn use_installed(&self, kind: &str, library: &[&str]) -> Result<()> {
         eprintln!("== the {kind} library, moved and with its source gone");
-        let symbols = self.command("nm", &format!("--extern-only --defined-only {library}")).read()?;
+        let sh = &self.sh;
+        let symbols = cmd!(sh, "nm --extern-only --defined-only {library...}").read()?;
         let exported: BTreeSet<&str> = symbols.lines().filter_map(|line| line.split(' ').nth(2)).collect();
-        let header = read(&self.path(kind).join("include/inferkit.h"))?;
+        let header = sh.read_file(format!("{kind}/include/inferkit.h"))?;
         let declared = functions(&header);
         let differences: Vec<_> = exported.symmetric_difference(&declared).collect();
         ensure!(differences.is_empty(), "these are only in the {kind} library or only in its header: {differences:?}");
 
-        let option = format!("-DCMAKE_PREFIX_PATH={}", self.path(kind).display());
-        self.build(".", &format!("found-{kind}"), &[&option], "all")?;
+        let option = format!("-DCMAKE_PREFIX_PATH={}", sh.current_dir().join(kind).display());
+        self.build(".", &format!("found-{kind}"), &[&option], &["all"])?;
         self.prints_the_text(&format!("found-{kind}/hello"))?;
 
-        let mut pkg_config = self.command("pkg-config", "--cflags --libs inferkit");
+        let pkg_config = cmd!(sh, "pkg-config --cflags --libs inferkit");
         let flags = pkg_config.env("PKG_CONFIG_PATH", format!("{kind}/lib/pkgconfig")).read()?;
         for libraries in [format!("{flags} libother.a"), format!("libother.a {flags}")] {
-            self.command("cc", &format!("main.c other.c {libraries} -Wl,-rpath,{kind}/lib -o beside")).run()?;
+            let libraries = libraries.split_whitespace();
+            cmd!(sh, "cc main.c other.c {libraries...} -Wl,-rpath,{kind}/lib -o beside").run()?;
             self.prints_the_text("beside")?;
         }
         Ok(())
     }
 
     /// Configures the CMake project in `source`, and builds `targets` in `build`.
-    fn build(&self, source: &str, build: &str, options: &[&str], targets: &str) -> Result<()> {
-        let shared = format!("-DINFERKIT_CARGO_TARGET_DIR={}", self.workspace.target.join("outside/c").display());
-        let configure = format!("-S {source} -B {build} --log-level=WARNING --no-warn-unused-cli");
-        self.command("cmake", &configure).arg(shared).args(options).run()?;
-        self.command("cmake", &format!("--build {build} --target {targets}")).run()
+    fn build(&self, source: &str, build: &str, options: &[&str], targets: &[&str]) -> Result<()> {
+        let Self { sh, target, .. } = self;
+        let configure = cmd!(sh, "cmake -S {source} -B {build} -DINFERKIT_CARGO_TARGET_DIR={target} {options...}");
+        configure.args(["--log-level=WARNING", "--no-warn-unused-cli"]).run()?;
+        Ok(cmd!(sh, "cmake --build {build} --target {targets...}").run()?)
     }
 
     fn test(&self, build: &str) -> Result<()> {
-        self.command("ctest", &format!("--test-dir {build} --output-on-failure --no-tests=error")).run()
+        Ok(cmd!(self.sh, "ctest --test-dir {build} --output-on-failure --no-tests=error").run()?)
     }
 
     fn prints_the_text(&self, program: &str) -> Result<()> {
-        let printed = Command::new(self.path(program)).current_dir(self.folder).read()?;
-        ensure!(printed == self.expected.trim_end(), "{program} printed {printed:?}, not {:?}", self.expected);
+        let printed = self.sh.cmd(self.sh.current_dir().join(program)).read()?;
+        ensure!(
+            printed.trim_end() == self.expected.trim_end(),
+            "{program} printed {printed:?}, not {:?}",
+            self.expected
+        );
         Ok(())
-    }
-
-    fn command(&self, program: &str, words: &str) -> Command {
-        let mut command = self.workspace.command(program, words);
-        command.current_dir(self.folder);
-        command
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
     }
 }
 

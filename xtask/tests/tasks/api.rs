@@ -1,28 +1,23 @@
 use crate::fixture::Fixture;
 
 #[test]
-fn the_released_commit_and_the_latest_tag_are_both_checked_for_the_crates_that_they_had() {
-    let fixture = Fixture::new();
-    fixture.git("rm --quiet --cached crates/retry/Cargo.toml");
-    fixture.git("commit --quiet --message Earlier");
-    let commit = fixture.pin_release();
-    fixture.git("tag v0.9.0 HEAD~");
-    fixture.git("tag v0.10.0");
+fn the_highest_version_tag_is_checked_for_the_crates_that_it_had() {
+    let fixture = Fixture::with_generate();
+    fixture.git("tag v0.9.0");
+    fixture.git("tag v0.10.0 HEAD~");
+    fixture.git("tag vendored");
     fixture.passes("api");
+    let call = "semver-checks --all-features --baseline-rev v0.10.0 \
+                --package inferkit-argmax --package inferkit-retry --package inferkit";
+    assert_eq!(fixture.log("calls").last().unwrap(), call);
 
-    let check = "semver-checks --all-features --release-type minor --baseline-rev";
-    let expected = [
-        format!("{check} {commit} --package inferkit-argmax --package inferkit"),
-        format!("{check} v0.10.0 --package inferkit-argmax --package inferkit-retry --package inferkit"),
-    ];
-    assert!(fixture.log("calls").ends_with(&expected), "{:#?}", fixture.log("calls"));
+    fixture.fail_on(Some("--baseline-rev"));
+    fixture.fails("api", &["the API check against v0.10.0 failed"]);
 }
 
 #[test]
-fn a_missing_release_is_a_failure() {
+fn with_no_tag_it_says_so_and_passes_without_the_tool() {
     let fixture = Fixture::new();
-    fixture.fails("api", &["there is no release to check against"]);
-    let commit = fixture.pin_release();
-    fixture.replace("Cargo.toml", &commit, &"1".repeat(commit.len()));
-    fixture.fails("api", &["is not in this clone; if it is shallow, run `git fetch --unshallow`"]);
+    fixture.fail_on(Some("semver-checks"));
+    assert!(fixture.passes("api").contains("has no version tag, so there is no API to compare with"));
 }

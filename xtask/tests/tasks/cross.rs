@@ -8,21 +8,38 @@ fn without_its_oldest_rust() -> Fixture {
 }
 
 #[test]
-fn a_check_that_cannot_run_is_named_with_what_to_install() {
-    let fixture = without_its_oldest_rust();
-    let output = fixture.xtask("cross --package inferkit-manual").output().unwrap();
-    let messages = String::from_utf8_lossy(&output.stderr);
-    assert!(messages.contains("msrv: Rust 1.999 is missing: run `rustup toolchain install 1.999`"), "{messages}");
-    // What else can run depends on the machine. If nothing can, that is a failure.
-    assert_eq!(output.status.success(), messages.contains("cross passed: "), "{messages}");
-    assert_eq!(output.status.success(), messages.contains("cross SKIPPED:"), "{messages}");
+fn a_check_that_cannot_run_is_skipped_with_what_to_install_unless_none_can() {
+    let (fixture, words) = (without_its_oldest_rust(), "cross --package inferkit-manual");
+    let missing = "\n  msrv: Rust 1.999 is missing: run `rustup toolchain install 1.999`";
+    fixture.fails(words, &[&format!("these checks cannot run here{missing}")]);
+
+    fixture.add_target("x86_64-apple-darwin");
+    let messages = fixture.passes(words);
+    assert!(
+        messages.contains("cross passed: macos (") && messages.contains(&format!("SKIPPED:{missing}")),
+        "{messages}"
+    );
 }
 
 #[test]
 fn skipping_is_a_failure_in_ci_and_for_a_named_check() {
     let fixture = without_its_oldest_rust();
-    assert!(outcome(fixture.xtask("cross").env("CI", "true"), false).contains("cannot run here\n  msrv: "));
-    fixture.fails("cross msrv", &["cannot run here\n  msrv: "]);
+    fixture.add_target("x86_64-apple-darwin");
+    let in_ci = outcome(fixture.xtask("cross --package inferkit-manual").env("CI", "true"), false);
+    assert!(in_ci.contains("cannot run here\n  msrv: "), "{in_ci}");
+    fixture.fails("cross msrv macos", &["cannot run here\n  msrv: "]);
+}
+
+#[test]
+fn bare_metal_gets_only_the_crates_and_the_features_that_do_without_std() {
+    let fixture = Fixture::with_generate();
+    let features = "[features]\nstd = []\nargmax = []\ngenerate = ['std']\nchat = ['generate']\n[dependencies]";
+    fixture.replace("crates/inferkit/Cargo.toml", "[dependencies]", features);
+    fixture.add_target("thumbv7em-none-eabihf");
+    fixture.passes("cross no-std");
+    let builds = Vec::from_iter(fixture.log("calls").into_iter().filter(|call| call.starts_with("build ")));
+    let [argmax, facade] = &builds[..] else { panic!("{builds:#?}") };
+    assert!(argmax.contains("--package inferkit-argmax ") && facade.ends_with("--features argmax"), "{builds:#?}");
 }
 
 #[test]
@@ -41,6 +58,7 @@ fn an_emulated_check_runs_argmax_alone_and_fails_if_the_digest_has_no_test() {
     fixture.fails("cross sse4", &["the `digest` of inferkit-argmax has no test on this platform"]);
 
     fixture.write("crates/argmax/tests/argmax.rs", "mod digest { #[test] fn bits() {} }");
+    fixture.write("crates/argmax/tests/slow.rs", "#[test] fn draws_pass_a_chi_squared_test() { panic!() }");
     assert!(fixture.passes("cross sse4").contains("test digest::bits ... ok"));
     assert!(fixture.log("calls").iter().any(|call| call.starts_with("-cpu Nehalem")));
 

@@ -38,7 +38,7 @@ static MOCK: LazyLock<PathBuf> = LazyLock::new(|| {
     let built = aside.path().join("mock");
     let mut rustc = Command::new("rustc");
     assert!(rustc.args(["--edition=2024", "tests/tasks/mock_cargo.rs", "-o"]).arg(&built).status().unwrap().success());
-    for name in ["cargo", "cargo-machete", "qemu-x86_64"].map(|name| format!("{name}{EXE_SUFFIX}")) {
+    for name in ["cargo", "cargo-machete", "qemu-x86_64", "rustc"].map(|name| format!("{name}{EXE_SUFFIX}")) {
         fs::hard_link(&built, aside.path().join(&name)).unwrap();
         fs::rename(aside.path().join(&name), folder.join(name)).unwrap();
     }
@@ -86,6 +86,20 @@ impl Fixture {
         for words in ["init --quiet", "config user.name Tester", "config user.email tester@example.com"] {
             fixture.git(words);
         }
+        fixture.commit();
+        fixture
+    }
+
+    /// The same with a crate between the others and the facade, whose name sorts before one that it depends on.
+    pub(crate) fn with_generate() -> Self {
+        let fixture = Self::new();
+        let line = "inferkit-generate = { path = 'crates/generate', version = '0.1.0' }";
+        fixture.write("Cargo.toml", &format!("{MANIFEST}{line}\n"));
+        let tables = "[dependencies]\ninferkit-retry.workspace = true";
+        fixture.add_crate("generate", "inferkit_generate::ONE", "pub use inferkit_retry::ONE;", tables);
+        let lines = "[dependencies]\ninferkit-generate.workspace = true";
+        fixture.replace("crates/inferkit/Cargo.toml", "[dependencies]", lines);
+        outcome(&mut fixture.cargo("generate-lockfile --quiet --offline"), true);
         fixture.commit();
         fixture
     }
@@ -145,21 +159,9 @@ impl Fixture {
         text.map_or_else(|| fs::remove_file(&path), |text| fs::write(&path, text)).unwrap();
     }
 
-    /// Makes the registry refuse uploads with a 429 and `reply`.
-    pub(crate) fn limit_rate(&self, reply: &str) {
-        let message = format!("the remote server responded with an error (status 429 Too Many Requests): {reply}");
-        fs::write(self.state.path().join("rate-limit"), message).unwrap();
-    }
-
-    /// Names the present commit as released in the root manifest, commits that, and returns the former's hash.
-    pub(crate) fn pin_release(&self) -> String {
-        let commit = self.git("rev-parse HEAD");
-        self.write(
-            "Cargo.toml",
-            &format!("{}[workspace.metadata.api]\nreleased = '{commit}'\n", self.read("Cargo.toml")),
-        );
-        self.commit();
-        commit
+    /// Has the mock's rustc answer that it has `target`. At first it has none.
+    pub(crate) fn add_target(&self, target: &str) {
+        fs::create_dir(self.state.path().join(target)).unwrap();
     }
 
     /// The lines of one of the mock's files: `calls`, `registry` or `api`.

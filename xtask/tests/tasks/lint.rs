@@ -46,6 +46,16 @@ fn a_crate_may_not_depend_on_a_sibling_even_in_tests() {
 }
 
 #[test]
+fn generate_may_depend_on_the_crates_below_it_and_on_no_other() {
+    let fixture = Fixture::with_generate();
+    fixture.passes("lint");
+    let above =
+        "[dev-dependencies]\ninferkit.path = '../inferkit'\ninferkit-manual.path = '../../docs'\n[dependencies]";
+    fixture.replace("crates/generate/Cargo.toml", "[dependencies]", above);
+    fixture.fails("lint", &["inferkit-generate depends on inferkit;", "inferkit-generate depends on inferkit-manual;"]);
+}
+
+#[test]
 fn a_dependency_that_is_unused_or_used_only_by_tests_fails() {
     let fixture = Fixture::new();
     fixture.fail_on(Some("--with-metadata"));

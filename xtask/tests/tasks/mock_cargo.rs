@@ -1,5 +1,5 @@
-//! Stands in for cargo, cargo-machete and qemu. It logs every call, hands the local ones to the real cargo, and keeps a
-//! registry in a file. It never uploads anything.
+//! Stands in for cargo, cargo-machete, qemu, and rustc's answers about its targets. It logs every call, hands the local
+//! ones to the real cargo, and keeps a registry in a file. It never uploads anything.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -17,12 +17,17 @@ fn main() {
         fail("the mock was told to fail");
     }
 
+    if args[0] == "--print" {
+        return println!("{}", state.join(last).display());
+    }
     if args[0] == "-cpu" {
         process::exit(Command::new(&args[2]).args(&args[3..]).status().unwrap().code().unwrap());
     }
-    let builds_tests = line.starts_with("test --doc") || line.contains("--no-run");
-    if matches!(args[0].as_str(), "metadata" | "update" | "package") || builds_tests {
+    let builds = line.starts_with("test --doc") || line == "check --quiet" || line.contains("--no-run");
+    if matches!(args[0].as_str(), "metadata" | "update" | "package") || builds {
         let mut cargo = Command::new(env::var_os("MOCK_REAL_CARGO").unwrap());
+        // The mock's folder is first, and cargo needs the real rustc.
+        cargo.env("PATH", env::join_paths(env::split_paths(&env::var_os("PATH").unwrap()).skip(1)).unwrap());
         // Offline, cargo refuses even a `file://` URL. A manifest that has one needs no registry here.
         cargo.args(&args).env("CARGO_NET_OFFLINE", (!manifest.contains("file://")).to_string());
         // Before Cargo 1.90, packaging crates that depend on each other was unstable.
@@ -36,18 +41,10 @@ fn main() {
     match args[0].as_str() {
         "info" if !has(last) => fail(&format!("could not find `{last}` in registry")),
         "publish" if has(&format!("{last}@{version}")) => fail("the crate already exists"),
-        "publish" if refuses(&state, last) => fail(&fs::read_to_string(state.join("rate-limit")).unwrap()),
         "publish" => append(&state.join("registry"), &format!("{last}@{version}")),
         "semver-checks" => append(&state.join("api"), version),
         _ => {}
     }
-}
-
-/// Under a rate limit, the registry takes one crate at once, and refuses the first try of each later one.
-fn refuses(state: &Path, name: &str) -> bool {
-    let calls = fs::read_to_string(state.join("calls")).unwrap();
-    let tries = calls.lines().filter(|call| call.starts_with("publish ") && call.ends_with(name)).count();
-    state.join("rate-limit").exists() && state.join("registry").exists() && tries == 1
 }
 
 fn append(path: &Path, line: &str) {

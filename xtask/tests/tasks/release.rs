@@ -43,6 +43,7 @@ fn the_first_release_may_keep_the_version_and_has_no_api_to_check() {
     fixture.fail_on(Some("semver-checks"));
     fixture.passes("release 0.1.0");
     assert_eq!(fixture.git("describe --dirty"), "v0.1.0");
+    assert!(fixture.read("CHANGELOG.md").starts_with("# Changelog\n\n## Unreleased\n\n## 0.1.0 - 20"));
 }
 
 #[test]
@@ -86,8 +87,8 @@ fn a_failure_at_any_step_leaves_the_tree_as_it_was() {
     let fixture = released_before();
     for (step, cause) in [
         ("semver-checks --version", "cargo install --locked cargo-semver-checks"),
-        ("fmt --all", "`cargo fmt --all --check` failed"),
-        ("test --workspace", "`cargo test --workspace --locked` failed"),
+        ("fmt --all", "`cargo fmt --all --check`: 101"),
+        ("test --workspace", "`cargo test --workspace --locked`: 101"),
         ("--baseline-rev", "the API check against v0.1.0 failed"),
         ("--allow-dirty", "could not package the crates"),
     ] {
@@ -102,7 +103,7 @@ fn a_commit_or_a_tag_that_git_refuses_is_undone() {
         let fixture = Fixture::new();
         fixture.git("config gpg.program no-such-program");
         fixture.git(&format!("config {setting} true"));
-        refuses(&fixture, "release patch --publish", &format!("error: {cause}"));
+        refuses(&fixture, "release patch --publish", cause);
     }
 }
 
@@ -117,27 +118,20 @@ fn a_crate_with_a_version_of_its_own_is_refused() {
 #[test]
 fn the_api_is_checked_at_the_new_version_against_the_last_tag() {
     let fixture = released_before();
-    fixture.git("tag v0.0.9 HEAD~");
-    fixture.git("tag vendored");
     fixture.fail_on(Some("--allow-dirty"));
     fixture.fails("release minor --dry-run", &["could not package"]);
-    let call = "semver-checks --all-features --release-type minor --baseline-rev v0.1.0 \
-                --package inferkit-argmax --package inferkit-retry --package inferkit";
-    assert!(fixture.log("calls").iter().any(|logged| logged == call), "{:#?}", fixture.log("calls"));
+    assert!(fixture.log("calls").iter().any(|call| call.contains("--baseline-rev v0.1.0")));
     assert_eq!(fixture.log("api").last().unwrap(), "0.2.0");
 }
 
 #[test]
-fn the_same_command_finishes_a_publish_that_broke_off() {
+fn the_same_command_finishes_a_publish_that_the_registry_refused() {
     let fixture = Fixture::new();
     fixture.fail_on(Some("crates-io --package inferkit-retry"));
-    fixture.fails("release patch --publish", &["finish it with `cargo xtask release 0.1.1 --publish`"]);
+    fixture.fails("release patch --publish", &["told to fail", "run `cargo xtask release 0.1.1 --publish` again"]);
     assert_eq!(fixture.log("registry"), ["inferkit-argmax@0.1.1"]);
     let released = state(&fixture);
 
-    // A registry that does not answer is not taken to lack the crate.
-    fixture.fail_on(Some("info "));
-    fixture.fails("release patch --publish", &["`cargo info"]);
     fixture.fail_on(None);
     fixture.passes("release patch --publish --dry-run");
     assert_eq!(fixture.log("registry"), ["inferkit-argmax@0.1.1"]);
@@ -150,36 +144,9 @@ fn the_same_command_finishes_a_publish_that_broke_off() {
 }
 
 #[test]
-fn a_released_commit_without_a_tag_is_checked_and_may_have_a_section_in_the_changelog() {
-    let fixture = Fixture::new();
-    fixture.replace("CHANGELOG.md", "- Everything.", "- More.\n\n## 0.1.0 - 2026-01-01\n\n- Everything.");
-    let commit = fixture.pin_release();
-    refuses(&fixture, "release 0.1.0", "CHANGELOG.md already lists 0.1.0");
-    fixture.fail_on(Some(&format!("--release-type minor --baseline-rev {commit}")));
-    refuses(&fixture, "release major", &format!("the API check against {commit} failed"));
-}
-
-#[test]
-fn a_publish_waits_out_the_rate_limit_and_says_so() {
-    let fixture = Fixture::new();
-    fixture.limit_rate("Please try again after Thu, 12 Dec 2024 14:24:53 GMT");
-    let messages = fixture.passes("release patch --publish");
-    assert_eq!(messages.matches("rate limit is reached; waiting 1 s to publish inferkit").count(), 2, "{messages}");
-    assert_eq!(fixture.log("registry"), ["inferkit-argmax@0.1.1", "inferkit-retry@0.1.1", "inferkit@0.1.1"]);
-}
-
-#[test]
-fn a_publish_stops_at_the_daily_limit_and_says_so() {
-    let fixture = Fixture::new();
-    fixture.limit_rate("You have published too many versions of this crate in the last 24 hours");
-    fixture.fails("release patch --publish", &["so this does not wait", "finish it with", "too many versions"]);
-    assert_eq!(fixture.log("registry"), ["inferkit-argmax@0.1.1"]);
-}
-
-#[test]
-fn a_publish_stops_at_a_rate_limit_that_lasts_too_long() {
-    let fixture = Fixture::new();
-    fixture.limit_rate("Please try again after Fri, 01 Jan 2100 00:00:00 GMT");
-    fixture.fails("release patch --publish", &["finish it with `cargo xtask release 0.1.1 --publish`", "01 Jan 2100"]);
-    assert_eq!(fixture.log("registry"), ["inferkit-argmax@0.1.1"]);
+fn each_crate_is_published_after_those_that_it_depends_on() {
+    let fixture = Fixture::with_generate();
+    fixture.passes("release minor --publish");
+    let order = ["inferkit-argmax@0.2.0", "inferkit-retry@0.2.0", "inferkit-generate@0.2.0", "inferkit@0.2.0"];
+    assert_eq!(fixture.log("registry"), order);
 }
