@@ -21,6 +21,9 @@ pub use inferkit_strutil as strutil;
 #[cfg(feature = "timer")]
 #[doc(inline)]
 pub use inferkit_timer as timer;
+#[cfg(feature = "toolcall")]
+#[doc(inline)]
+pub use inferkit_toolcall as toolcall;
 
 #[cfg(feature = "presets")]
 pub mod presets;
