@@ -24,7 +24,7 @@ pub struct Backoff {
     pub(crate) initial: Duration,
     pub(crate) factor: f64,
     pub(crate) max_attempts: u32,
-    pub(crate) max_delay: Duration,
+    pub(crate) max_delay: Option<Duration>,
     pub(crate) jitter: Jitter,
     pub(crate) seed: Option<u64>,
     pub(crate) deadline: Option<Duration>,
@@ -49,15 +49,16 @@ impl Backoff {
         if max_attempts == 0 {
             return Err(InvalidBackoff(Fault::NoAttempts));
         }
-        Ok(Self { initial, factor, max_attempts, max_delay: LONGEST, jitter: Jitter::None, seed: None, deadline: None })
+        Ok(Self { initial, factor, max_attempts, max_delay: None, jitter: Jitter::None, seed: None, deadline: None })
     }
 
     /// Caps each delay, jitter included. Only a server's `Retry-After` hint can make a wait longer.
     ///
+    /// With no deadline, a cap above five minutes is also the longest hint that is waited for.
     /// A cap above 10^7 s counts as 10^7 s.
     #[must_use]
     pub fn max_delay(self, max_delay: Duration) -> Self {
-        Self { max_delay: max_delay.min(LONGEST), ..self }
+        Self { max_delay: Some(max_delay.min(LONGEST)), ..self }
     }
 
     /// Spreads the delays at random, so that clients which failed together do not return together.
@@ -75,10 +76,10 @@ impl Backoff {
         Self { seed: Some(seed), ..self }
     }
 
-    /// Sets how long after the start of the first attempt another may still start.
+    /// Limits the whole retry, from the start of the first attempt, which is always made.
     ///
-    /// If a sleep would end after the deadline, the retry stops without sleeping. The first attempt always runs, and a
-    /// running attempt is never interrupted: give it the lesser of its own timeout and
+    /// If a sleep would end after the deadline, the retry stops without sleeping. An async attempt that is still pending
+    /// at the deadline is dropped. A blocking one cannot be interrupted, so give it the lesser of its own timeout and
     /// [`Attempt::remaining`](crate::Attempt::remaining).
     #[must_use]
     pub fn deadline(self, deadline: Duration) -> Self {

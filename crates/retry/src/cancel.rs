@@ -1,4 +1,4 @@
-//! Ending a sleep from another thread or task.
+//! Ending a retry from another thread or task.
 
 use alloc::collections::BTreeMap;
 use alloc::sync::Arc;
@@ -11,8 +11,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// A signal that ends retries, as at shutdown or when a client has gone. Needs the `std` feature.
 ///
-/// It wakes blocking and async sleeps at once. It does not interrupt a running attempt, and a first attempt always
-/// runs. Clones share the signal, and it cannot be reset.
+/// It wakes blocking and async sleeps at once, and drops an async attempt that is pending. It cannot interrupt a blocking
+/// attempt. A first attempt is always made. Clones share the signal, and it cannot be reset.
 ///
 /// ```
 /// use inferkit_retry::{Backoff, Cancel, Stop};
@@ -63,7 +63,7 @@ impl Cancel {
         tasks.into_values().for_each(Waker::wake);
     }
 
-    /// Whether [`cancel`](Self::cancel) has been called. A long attempt can poll this, and end early.
+    /// Whether [`cancel`](Self::cancel) has been called. A long blocking attempt can poll this, and end early.
     pub fn is_cancelled(&self) -> bool {
         self.state().cancelled
     }
@@ -86,7 +86,7 @@ impl Cancel {
 
     /// A future that is ready once the signal is cancelled, on any runtime.
     ///
-    /// Race it with an attempt, or with the sleep of a [`Schedule`](crate::Schedule):
+    /// In a loop of your own, race it with the attempt and with the sleep of a [`Schedule`](crate::Schedule):
     ///
     /// ```
     /// # #[tokio::main(flavor = "current_thread")]

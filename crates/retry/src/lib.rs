@@ -9,6 +9,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod alarm;
 mod backoff;
 mod budget;
 #[cfg(feature = "std")]

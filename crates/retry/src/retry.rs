@@ -1,11 +1,15 @@
 //! The blocking and the async driver.
 
 use core::fmt;
+use core::future::poll_fn;
 use core::marker::PhantomData;
+use core::pin::pin;
+use core::task::Poll;
 use core::time::Duration;
 
 #[cfg(feature = "std")]
 use crate::Cancel;
+use crate::alarm::Alarm;
 use crate::clock::Clock;
 use crate::{Backoff, Budget, Error, Schedule, Stop};
 
@@ -15,8 +19,8 @@ use crate::{Backoff, Budget, Error, Schedule, Stop};
 pub enum Verdict {
     /// Try again after the policy's delay.
     Retry,
-    /// Try again after the policy's delay or this hint from the server, whichever is longer. With jitter, a random
-    /// time is added to the hint: see [`Schedule::next_delay`].
+    /// Try again after the policy's delay or this hint from the server, whichever is longer. Jitter adds a random
+    /// time to the hint, and a hint that is too long ends the retry: see [`Schedule::next_delay`].
     RetryAfter(Duration),
     /// The error is permanent, so another attempt would not help.
     GiveUp,
@@ -30,8 +34,8 @@ pub struct Attempt {
     pub number: u32,
     /// The time until the deadline, if there is one. It can be zero.
     ///
-    /// Give the call the lesser of this and its own timeout. With this alone, one call that hangs would use up the
-    /// whole deadline.
+    /// Give a blocking call the lesser of this and its own timeout. With this alone, one call that hangs would use up
+    /// the whole deadline.
     pub remaining: Option<Duration>,
 }
 
@@ -106,12 +110,14 @@ impl<'a, E, C, N> Retry<'a, E, C, N> {
     }
 
     /// Reports each success and each failure that is not permanent to `budget`, and retries only while it allows.
+    /// An attempt that the deadline ends is a failure.
     pub fn budget(mut self, budget: &'a Budget) -> Self {
         self.limits.budget = Some(budget);
         self
     }
 
-    /// Stops when [`Cancel::cancel`] is called, even in the middle of a sleep. Needs the `std` feature.
+    /// Stops when [`Cancel::cancel`] is called, even in the middle of a sleep or of an async attempt. Needs the `std`
+    /// feature.
     #[cfg(feature = "std")]
     pub fn cancel(mut self, cancel: &'a Cancel) -> Self {
         self.limits.cancel = Some(cancel);
@@ -148,9 +154,12 @@ impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
     /// `sleep` is the runtime's own, such as `tokio::time::sleep`. The future is `Send` where the closures, their
     /// futures and `E` are. `op` cannot lend a mutable borrow to its future: use a [`Schedule`] for that.
     ///
-    /// A deadline follows the real clock, or the sum of the sleeps if that is more. So under tokio's paused clock, the
-    /// time that an attempt seems to take does not count. Without the `std` feature there is no clock, and only the
-    /// sleeps count.
+    /// The deadline and a cancellation end an attempt that is pending, by dropping its future. The attempt is polled
+    /// first, so a result that is ready always counts. Only once an attempt is pending is `sleep` called to wait for the
+    /// deadline, for at most 10^7 s at a time.
+    ///
+    /// Between attempts, the time used is that of the real clock, or the sum of the delays if that is more. So under
+    /// tokio's paused clock, and without the `std` feature, only the delays count towards [`Attempt::remaining`].
     ///
     /// # Errors
     ///
@@ -164,12 +173,32 @@ impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
         S: Future<Output = ()>,
         O: Future<Output = Result<T, E>>,
     {
-        let mut progress = self.limits.begin();
+        let (mut progress, mut last) = (self.limits.begin(), None);
+        let sleeping = pin!(None);
+        let mut alarm = Alarm::new(sleeping);
         loop {
-            let error = match op(progress.attempt.clone()).await {
-                Ok(value) => return Ok(self.limits.succeeded(value)),
-                Err(error) => error,
+            let error = {
+                let mut attempt = pin!(op(progress.attempt.clone()));
+                #[cfg(feature = "std")]
+                let mut cancelled = pin!(self.limits.cancel.map(Cancel::cancelled));
+                let outcome = poll_fn(|context| {
+                    if let Poll::Ready(result) = attempt.as_mut().poll(context) {
+                        return Poll::Ready(Ok(result));
+                    }
+                    #[cfg(feature = "std")]
+                    if cancelled.as_mut().as_pin_mut().is_some_and(|signal| signal.poll(context).is_ready()) {
+                        return Poll::Ready(Err(Stop::Cancelled));
+                    }
+                    let Some(remaining) = self.limits.remaining(&progress) else { return Poll::Pending };
+                    alarm.poll(context, remaining, &mut sleep).map(|()| Err(Stop::Deadline))
+                });
+                match outcome.await {
+                    Ok(Ok(value)) => return Ok(self.limits.succeeded(value)),
+                    Ok(Err(error)) => error,
+                    Err(stop) => return Err(self.limits.interrupted(&progress, stop, last)),
+                }
             };
+            drop(last);
             let (error, delay) = self.before_sleep(&mut progress, error)?;
             #[cfg(feature = "std")]
             match self.limits.cancel {
@@ -178,7 +207,8 @@ impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
             }
             #[cfg(not(feature = "std"))]
             sleep(delay).await;
-            self.after_sleep(&mut progress, error, delay)?;
+            // An error may hold a connection or a permit, so it is kept only if it might be needed.
+            last = Some(self.after_sleep(&mut progress, error, delay)?).filter(|_| self.limits.can_interrupt());
         }
     }
 
@@ -188,13 +218,21 @@ impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
                 (self.on_retry)(&error, delay);
                 Ok((error, delay))
             }
-            Err(stop) => Err(Error { attempts: progress.attempt.number, stop, last: error }),
+            Err(stop) => Err(progress.gave_up(stop, error)),
         }
     }
 
-    fn after_sleep(&self, progress: &mut Progress, error: E, delay: Duration) -> Result<(), Error<E>> {
-        let attempts = progress.attempt.number;
-        self.limits.advance(progress, delay).map_err(|stop| Error { attempts, stop, last: error })
+    fn after_sleep(&self, progress: &mut Progress, error: E, delay: Duration) -> Result<E, Error<E>> {
+        match self.limits.advance(progress, delay) {
+            Ok(()) => Ok(error),
+            Err(stop) => Err(progress.gave_up(stop, error)),
+        }
+    }
+}
+
+impl Progress {
+    fn gave_up<E>(&self, stop: Stop, last: E) -> Error<E> {
+        Error { attempts: self.attempt.number, stop, last: Some(last), interrupted: false }
     }
 }
 
@@ -214,6 +252,25 @@ impl Limits<'_> {
             budget.record_success();
         }
         value
+    }
+
+    fn interrupted<E>(&self, progress: &Progress, stop: Stop, last: Option<E>) -> Error<E> {
+        if let (Some(budget), Stop::Deadline) = (self.budget, stop) {
+            _ = budget.record_failure();
+        }
+        Error { attempts: progress.attempt.number, stop, last, interrupted: true }
+    }
+
+    fn can_interrupt(&self) -> bool {
+        #[cfg(feature = "std")]
+        if self.cancel.is_some() {
+            return true;
+        }
+        self.policy.deadline.is_some()
+    }
+
+    fn remaining(&self, progress: &Progress) -> Option<Duration> {
+        Some(self.policy.deadline?.saturating_sub(progress.clock.as_ref()?.elapsed()))
     }
 
     fn delay(&self, progress: &mut Progress, verdict: Verdict) -> Result<Duration, Stop> {

@@ -8,6 +8,9 @@ use fastrand::Rng;
 use crate::backoff::LONGEST;
 use crate::{Backoff, Jitter, Stop};
 
+/// The longest hint that any policy waits for. A longer one is often a mistake, such as a Unix time or milliseconds.
+const PLAUSIBLE_HINT: Duration = Duration::from_secs(300);
+
 /// The state of one retry under a [`Backoff`]. It computes each delay, and leaves the clock and the sleeping to you.
 ///
 /// Use it where the loop has to be your own: an async operation that borrows mutably, or a long download that
@@ -60,12 +63,18 @@ impl Schedule {
     /// # Errors
     ///
     /// [`Stop::Attempts`] after the last attempt, and [`Stop::Deadline`] if the next would begin after the deadline.
+    /// With no deadline, [`Stop::RetryAfter`] if the hint is longer than all of five minutes, the policy's own delay
+    /// before jitter, and `max_delay` if that is set.
     pub fn next_delay(&mut self, elapsed: Duration, retry_after: Option<Duration>) -> Result<Duration, Stop> {
         self.failures = self.failures.saturating_add(1);
         if self.failures >= self.policy.max_attempts {
             return Err(Stop::Attempts);
         }
-        let (own, hint) = (self.draw(), retry_after.unwrap_or_default().min(LONGEST));
+        let ((own, most), hint) = (self.draw(), retry_after.unwrap_or_default());
+        if self.policy.deadline.is_none() && hint > self.policy.max_delay.unwrap_or(most).max(PLAUSIBLE_HINT) {
+            return Err(Stop::RetryAfter);
+        }
+        let hint = hint.min(LONGEST);
         let limit = self.policy.deadline.map_or(Some(LONGEST), |deadline| deadline.checked_sub(elapsed));
         let slack = limit.and_then(|limit| limit.min(LONGEST).checked_sub(own.max(hint))).ok_or(Stop::Deadline)?;
         Ok(if own > hint { own } else { hint + self.spread(own, slack) })
@@ -78,8 +87,8 @@ impl Schedule {
         self.previous = self.capped(self.policy.initial);
     }
 
-    /// The policy's next delay, with the cap and the jitter.
-    fn draw(&mut self) -> Duration {
+    /// The policy's next delay, with the cap and the jitter, and the most that the jitter could have made it.
+    fn draw(&mut self) -> (Duration, Duration) {
         let cap = self.capped(LONGEST);
         // The cast saturates, and adding 0.5 makes it round to the nearest nanosecond.
         let plain = ((self.uncapped + 0.5) as u64).min(cap);
@@ -87,13 +96,14 @@ impl Schedule {
         if self.uncapped > 0.0 {
             self.uncapped *= self.policy.factor;
         }
+        let most = if self.policy.jitter == Jitter::Decorrelated { 3 * self.previous } else { plain };
         self.previous = match self.policy.jitter {
-            Jitter::None => plain,
-            Jitter::Full => self.rng.u64(0..=plain),
-            Jitter::Equal => self.rng.u64(plain.div_ceil(2)..=plain),
-            Jitter::Decorrelated => self.rng.u64(self.capped(self.policy.initial)..=3 * self.previous).min(cap),
+            Jitter::None => most,
+            Jitter::Full => self.rng.u64(0..=most),
+            Jitter::Equal => self.rng.u64(most.div_ceil(2)..=most),
+            Jitter::Decorrelated => self.rng.u64(self.capped(self.policy.initial)..=most).min(cap),
         };
-        Duration::from_nanos(self.previous)
+        (Duration::from_nanos(self.previous), Duration::from_nanos(most.min(cap)))
     }
 
     /// The jitter to add to a server's hint: at most the policy's `own` delay, and at most `slack`, which is the time
@@ -111,7 +121,7 @@ impl Schedule {
 
     /// `delay` after the cap, in nanoseconds. That is at most 10^16, so three times it still fits a `u64`.
     fn capped(&self, delay: Duration) -> u64 {
-        delay.min(self.policy.max_delay).as_nanos() as u64
+        delay.min(self.policy.max_delay.unwrap_or(LONGEST)).as_nanos() as u64
     }
 }
 

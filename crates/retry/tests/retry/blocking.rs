@@ -23,7 +23,7 @@ fn the_first_success_comes_back() {
 #[test]
 fn the_last_error_comes_back_with_no_sleep_after_it() {
     let error = Backoff::new(MS, 1e12, 2).unwrap().retry().run(fail).unwrap_err();
-    assert_eq!((error.stop(), error.attempts(), error.into_inner()), (Stop::Attempts, 2, 2));
+    assert_eq!((error.stop(), error.attempts(), error.into_inner()), (Stop::Attempts, 2, Some(2)));
 }
 
 #[test]

@@ -28,7 +28,7 @@ async fn sleep_for_good(cancel: Cancel) -> Outcome {
 #[track_caller]
 fn assert_cancelled(outcome: Outcome) {
     let error = outcome.unwrap_err();
-    assert_eq!((error.stop(), error.attempts(), error.into_inner()), (Stop::Cancelled, 1, 1));
+    assert_eq!((error.stop(), error.attempts(), error.into_inner()), (Stop::Cancelled, 1, Some(1)));
 }
 
 #[derive(Default)]

@@ -27,7 +27,7 @@ async fn under_tokio_attempts_begin_when_the_policy_and_the_server_say() {
         ready(Err::<(), _>(attempt.number))
     };
     let error = retry.run_async(tokio::time::sleep, op).await.unwrap_err();
-    assert_eq!((error.stop(), error.into_inner()), (Stop::Attempts, 4));
+    assert_eq!((error.stop(), error.into_inner()), (Stop::Attempts, Some(4)));
     assert_eq!((began, start.elapsed().as_secs()), (vec![0, 1, 31, 35], 35));
 }
 
@@ -85,7 +85,7 @@ fn nothing_has_to_be_send() {
         Err::<(), _>(calls.clone())
     };
     let future = Backoff::new(MS, 1.0, 3).unwrap().retry().run_async(|_| ready(()), op);
-    assert_eq!(futures_executor::block_on(future).unwrap_err().inner().get(), 3);
+    assert_eq!(futures_executor::block_on(future).unwrap_err().inner().unwrap().get(), 3);
 }
 
 #[test]

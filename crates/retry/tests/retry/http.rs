@@ -200,7 +200,10 @@ fn both_drivers_get_past_dropped_connections_and_a_bare_503() {
 fn a_404_is_asked_for_once() {
     let (address, server) = serve(vec![Reply::Status("404 Not Found")]);
     let error = get_blocking(address, quick(9)).unwrap_err();
-    assert_eq!((error.stop(), error.attempts(), error.inner()), (Stop::Permanent, 1, &Failure::Status(404, None)));
+    assert_eq!(
+        (error.stop(), error.attempts(), error.inner()),
+        (Stop::Permanent, 1, Some(&Failure::Status(404, None)))
+    );
     server.join().unwrap();
 }
 
@@ -210,6 +213,16 @@ fn a_hint_past_the_deadline_ends_it_without_the_wait() {
     let error = get_blocking(address, quick(9).deadline(3600 * SECOND)).unwrap_err();
     assert_eq!((error.stop(), error.attempts()), (Stop::Deadline, 1));
     server.join().unwrap();
+}
+
+#[test]
+fn a_unix_time_as_the_hint_ends_both_drivers_without_the_wait() {
+    for driver in [get_blocking, get_async] {
+        let (address, server) = serve(vec![Reply::AfterSeconds("429 Too Many Requests", 1_800_000_000)]);
+        let error = driver(address, quick(9)).unwrap_err();
+        assert_eq!((error.stop(), error.attempts()), (Stop::RetryAfter, 1));
+        server.join().unwrap();
+    }
 }
 
 #[test]

@@ -10,4 +10,5 @@ mod executors;
 mod http;
 mod outage;
 mod schedule;
+mod stalls;
 mod traits;

@@ -121,14 +121,44 @@ fn a_hint_is_a_floor_even_above_the_cap_and_leaves_later_delays_alone() {
     assert_eq!(schedule.next_delay(secs(0), Some(secs(1))), Ok(secs(2)));
     assert_eq!(schedule.next_delay(secs(0), Some(secs(60))), Ok(secs(60)));
     assert_eq!(schedule.next_delay(secs(0), None), Ok(secs(8)));
-    assert_eq!(schedule.next_delay(secs(0), Some(Duration::MAX)), Ok(LONGEST));
+}
+
+#[test]
+fn with_no_deadline_a_hint_may_be_five_minutes_the_own_delay_or_the_cap_and_no_longer() {
+    for (backoff, longest) in [
+        (policy(secs(1), 2.0, 9), secs(300)),
+        (policy(secs(1), 2.0, 9).max_delay(secs(60)), secs(300)),
+        (policy(secs(1), 2.0, 9).max_delay(secs(3600)), secs(3600)),
+        (policy(secs(1), 2.0, 9).max_delay(Duration::MAX), LONGEST),
+        (policy(secs(900), 2.0, 9), secs(900)),
+        (policy(secs(900), 2.0, 9).max_delay(secs(400)), secs(400)),
+        (policy(secs(900), 2.0, 9).jitter(Jitter::Full), secs(900)),
+        (policy(secs(900), 2.0, 9).jitter(Jitter::Decorrelated), secs(2700)),
+    ] {
+        for seed in 0..20 {
+            let wait = |hint: Duration| backoff.clone().seed(seed).start().next_delay(secs(0), Some(hint));
+            assert!(wait(longest).unwrap() >= longest, "{backoff:?}");
+            assert_eq!([longest + Duration::from_nanos(1), Duration::MAX].map(wait), [Err(Stop::RetryAfter); 2]);
+        }
+    }
+    assert!(Stop::RetryAfter.to_string().contains("Retry-After"));
+}
+
+#[test]
+fn with_a_deadline_any_hint_before_it_is_waited_for() {
+    let wait = |deadline: Duration, hint: Duration| {
+        policy(secs(1), 2.0, 9).max_delay(secs(60)).deadline(deadline).start().next_delay(secs(0), Some(hint))
+    };
+    assert_eq!(wait(secs(7200), secs(3600)), Ok(secs(3600)));
+    assert_eq!(wait(secs(7200), secs(1_800_000_000)), Err(Stop::Deadline));
+    assert_eq!(wait(Duration::MAX, Duration::MAX), Ok(LONGEST));
 }
 
 #[test]
 fn a_hint_does_not_lift_decorrelated_jitter() {
     let backoff = policy(secs(1), 2.0, 9).jitter(Jitter::Decorrelated).seed(3);
     let mut schedule = backoff.start();
-    assert!((secs(600)..=secs(603)).contains(&schedule.next_delay(secs(0), Some(secs(600))).unwrap()));
+    assert!((secs(200)..=secs(203)).contains(&schedule.next_delay(secs(0), Some(secs(200))).unwrap()));
     assert_eq!(schedule.next_delay(secs(0), None).ok(), backoff.delays().nth(1));
 }
 
