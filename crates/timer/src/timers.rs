@@ -64,17 +64,29 @@ impl Timers {
     /// Starts a span, which is recorded when it is dropped. It may be held across an `await` and end on any thread.
     #[inline]
     pub fn span<'a>(&'a self, name: impl Into<Cow<'a, str>>) -> Span<'a> {
-        Span { timers: self, name: name.into(), id: None, start: Instant::now() }
+        Span {
+            timers: self,
+            name: name.into(),
+            id: None,
+            #[cfg(feature = "trace")]
+            switches: self.capture.switches(),
+            start: Instant::now(),
+        }
     }
 
     /// Records a span that was timed elsewhere, such as a wait in a queue or a kernel on a GPU.
     ///
-    /// `start` is used only to place the span in a trace.
+    /// `start` matters only to a trace. That keeps the span if capture is on now, or if the span overlaps one of the
+    /// latest 1,024 captures, so a device's times may be read after the capture has stopped.
     pub fn record(&self, name: &str, start: Instant, duration: Duration) {
-        self.record_with_id(name, None, start, duration);
+        #[cfg(feature = "trace")]
+        let captured = self.capture.covers(start, duration);
+        #[cfg(not(feature = "trace"))]
+        let captured = false;
+        self.add(name, None, start, duration, captured);
     }
 
-    fn record_with_id(&self, name: &str, id: Option<u64>, start: Instant, duration: Duration) {
+    fn add(&self, name: &str, id: Option<u64>, start: Instant, duration: Duration, captured: bool) {
         let name = cut(name);
         let shard = &mut *self.shards.lock_own();
         if let Some(&row) = shard.index.get(name) {
@@ -86,12 +98,12 @@ impl Timers {
             shard.index.extend(self.lock_names().record(name, duration));
         }
         #[cfg(feature = "trace")]
-        if self.capture.admits() {
+        if captured && self.capture.admits() {
             let name = shard.index.get_key_value(name).map_or_else(|| name.into(), |(name, _)| name.clone());
             shard.events.push(Event { name, id, thread: std::thread::current(), start, duration });
         }
         #[cfg(not(feature = "trace"))]
-        let _ = (id, start);
+        let _ = (id, start, captured);
     }
 
     /// The names that have a row, in the order of their first spans.
@@ -173,19 +185,24 @@ impl Timers {
         Self { capture: Capture::new(spans), ..Self::default() }
     }
 
-    /// Keeps each span that ends from now on for the trace, as well as counting it. Needs the `trace` feature.
+    /// Keeps spans for the trace, as well as counting them. Needs the `trace` feature.
+    ///
+    /// A span is kept, whole, if capture was on at any time while it ran.
     pub fn start_capture(&self) {
         self.capture.switch(true);
     }
 
-    /// Stops keeping spans for the trace. A later capture adds to the same trace. Needs the `trace` feature.
+    /// Stops keeping spans for the trace, but for those that are running. Needs the `trace` feature.
+    ///
+    /// A later capture adds to the same trace.
     pub fn stop_capture(&self) {
         self.capture.switch(false);
     }
 
     /// Takes the spans captured so far, and leaves the trace empty. Needs the `trace` feature.
     ///
-    /// Capture stays on or off as it was, and the table does not change.
+    /// Capture stays on or off as it was, and the table does not change. A span that is still running will be in the
+    /// next trace.
     pub fn take_trace(&self) -> Trace {
         // With every shard locked, no span is between being counted and being stored.
         let mut shards: Vec<_> = self.shards.lock_each().collect();
@@ -230,6 +247,9 @@ pub struct Span<'a> {
     timers: &'a Timers,
     name: Cow<'a, str>,
     id: Option<u64>,
+    /// The capture's count of switches at the start.
+    #[cfg(feature = "trace")]
+    switches: u64,
     start: Instant,
 }
 
@@ -256,6 +276,11 @@ impl Span<'_> {
 impl Drop for Span<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.timers.record_with_id(&self.name, self.id, self.start, self.start.elapsed());
+        let duration = self.start.elapsed();
+        #[cfg(feature = "trace")]
+        let captured = self.timers.capture.was_on_since(self.switches);
+        #[cfg(not(feature = "trace"))]
+        let captured = false;
+        self.timers.add(&self.name, self.id, self.start, duration, captured);
     }
 }

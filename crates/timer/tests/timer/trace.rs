@@ -71,23 +71,65 @@ fn it_is_chrome_trace_json_in_microseconds_from_the_earliest_start() {
 }
 
 #[test]
-fn it_holds_the_spans_that_ended_while_capture_was_on() {
+fn it_holds_the_spans_during_which_capture_was_on() {
     let timers = Timers::new();
     assert_eq!(parse(&timers.take_trace())["traceEvents"], json!([]));
+    timers.stop_capture();
     drop(timers.span("before"));
-    let early = timers.span("began before");
+    let [early, around_one, around_both] = ["early", "around one", "around both"].map(|name| timers.span(name));
+    timers.start_capture();
     timers.start_capture();
     drop(early);
-    let late = timers.span("ended after");
+    let late = timers.span("late");
     timers.stop_capture();
-    drop(late);
+    let between = timers.span("between");
+    timers.stop_capture();
+    thread::scope(|scope| _ = scope.spawn(|| drop((late, around_one, between))));
     timers.start_capture();
     drop(timers.span("second capture"));
+    timers.stop_capture();
+    drop((around_both, timers.span("after")));
     let mut names = names(&timers.take_trace());
     names.sort();
-    assert_eq!(names, ["began before", "second capture"]);
+    assert_eq!(names, ["around both", "around one", "early", "late", "second capture"]);
     assert!(timers.take_trace().is_empty());
-    assert_eq!(timers.names().len(), 4);
+    assert_eq!(timers.names().len(), 8);
+}
+
+#[test]
+fn a_span_that_outlives_its_trace_is_in_the_next() {
+    let timers = Timers::new();
+    timers.start_capture();
+    let step = timers.span("step");
+    timers.stop_capture();
+    assert!(timers.take_trace().is_empty());
+    drop(step);
+    assert_eq!(names(&timers.take_trace()), ["step"]);
+}
+
+#[test]
+fn a_span_timed_elsewhere_and_recorded_late_is_kept_if_it_overlaps_a_capture() {
+    let timers = Timers::new();
+    // More captures than are remembered.
+    (0..2000).for_each(|_| (timers.start_capture(), timers.stop_capture()).1);
+    // Capture is off at the even moments, and on at the odd ones.
+    let moments = [false, true, false, true, false].map(|on| {
+        if on {
+            timers.start_capture()
+        } else {
+            timers.stop_capture()
+        }
+        thread::sleep(Duration::from_millis(1));
+        let now = Instant::now();
+        thread::sleep(Duration::from_millis(1));
+        now
+    });
+    for (first, last) in (0..5).flat_map(|first| (first..5).map(move |last| (first, last))) {
+        timers.record("kernel", moments[first], moments[last] - moments[first]);
+        assert_eq!(timers.take_trace().is_empty(), first == last && first % 2 == 0, "{first} to {last}");
+    }
+    timers.record("kernel", moments[0], Duration::MAX);
+    assert_eq!(timers.take_trace().len(), 1);
 }
 
 #[test]
