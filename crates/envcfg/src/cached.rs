@@ -10,12 +10,18 @@ use std::thread::{self, ThreadId};
 /// `Debug` does not show the value, which may hold secrets.
 ///
 /// ```
-/// use inferkit_envcfg::{Cached, Env, Options};
+/// use inferkit_envcfg::{Cached, Env, Error, Options};
 ///
-/// static ALLOCATOR: Cached<Options> =
-///     Cached::new(|| Env::process().read(|env| env.var("APP_ALLOC_CONF").or(Options::default())).0);
+/// static ALLOCATOR: Cached<Result<Options, Error>> = Cached::new(|| {
+///     let (options, report) = Env::process().load(|env| env.var("APP_ALLOC_CONF").or(Options::default()))?;
+///     eprintln!("{report}");
+///     Ok(options)
+/// });
 ///
-/// let pooled = ALLOCATOR.get().value("pool")?.unwrap_or(true);
+/// let pooled = match &*ALLOCATOR.get() {
+///     Ok(options) => options.value("pool")?.unwrap_or(true),
+///     Err(error) => return Err(error.clone()),
+/// };
 /// ALLOCATOR.reset(); // The next `get` reads the environment again.
 /// # Ok::<(), inferkit_envcfg::Error>(())
 /// ```

@@ -14,8 +14,9 @@ use std::fmt;
 ///
 /// let from_file = [("APP_STEPS", "10"), ("APP_SEED", "7")];
 /// let env: Env = from_file.into_iter().chain([("APP_STEPS", "20")]).collect();
-/// let (values, _) = env.read(|env| (env.var("APP_STEPS").or(1), env.var("APP_SEED").or(0)));
+/// let (values, _) = env.load(|env| (env.var("APP_STEPS").or(1), env.var("APP_SEED").or(0)))?;
 /// assert_eq!(values, (20, 7));
+/// # Ok::<(), inferkit_envcfg::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Env {
@@ -100,8 +101,8 @@ mod tests {
 
     #[test]
     fn on_windows_a_secret_is_secret_in_any_letter_case() {
-        let (_, report) = as_on_windows(&[("Token", "hunter2")])
-            .read(|env| (env.var("token").get::<u8>(), env.var("TOKEN").secret().get::<String>()));
+        let (_, report) = as_on_windows(&[("Pin", "hunter2")])
+            .read(|env| (env.var("pin").get::<u8>(), env.var("PIN").secret().get::<String>()));
         assert!(report.check().is_err());
         assert!(!format!("{report} {report:?}").contains("hunter2"));
     }

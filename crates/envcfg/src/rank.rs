@@ -1,5 +1,6 @@
 //! A process's place in a distributed launch.
 
+use std::ffi::OsStr;
 use std::fmt;
 
 use crate::text::clean::clean;
@@ -43,13 +44,14 @@ pub enum Launcher {
     Torchrun,
     /// `OMPI_COMM_WORLD_RANK`, `OMPI_COMM_WORLD_SIZE` and `OMPI_COMM_WORLD_LOCAL_RANK`.
     OpenMpi,
-    /// `PMI_RANK`, `PMI_SIZE` and `MPI_LOCALRANKID`.
+    /// `PMI_RANK` and `PMI_SIZE`, and for the local rank the first that is set of `MPI_LOCALRANKID`, `PMI_LOCAL_RANK`
+    /// and `PALS_LOCAL_RANKID`.
     ///
-    /// `srun --mpi=pmi2` sets only the first two, to the same numbers as Slurm's own, and counts as
-    /// [`Slurm`](Self::Slurm). MPICH's `mpiexec` inside a Slurm job sets all three, and counts as this.
+    /// Where these only repeat Slurm's own numbers, as under `srun --mpi=pmi2`, the launcher is [`Slurm`](Self::Slurm).
+    /// MPICH's `mpiexec` inside a Slurm job sets `MPI_LOCALRANKID`, and counts as this.
     ///
-    /// `mpiexec -pmi-port` is not detected, because it sets no variable for the size. The result is then `None`, or
-    /// the numbers of an outer launcher, which are not this process's.
+    /// `mpiexec -pmi-port` sets `PMI_PORT` and `PMI_ID`, and no variable for the size. That is an error, unless a
+    /// launcher inside it gives the rank.
     Mpich,
     /// `DTENSOR_CLIENT_ID` and `DTENSOR_NUM_CLIENTS`. It has no local rank.
     DTensor,
@@ -60,31 +62,38 @@ pub enum Launcher {
     Slurm,
 }
 
-/// A launcher, and its variables for the rank, the size and the local rank.
-type Variables = (Launcher, &'static str, &'static str, Option<&'static str>);
+/// A launcher, and its variables for the rank, the size and the local rank, which may have several names.
+type Variables = (Launcher, &'static str, &'static str, &'static [&'static str]);
+
+const MPICH_LOCAL: &[&str] = &["MPI_LOCALRANKID", "PMI_LOCAL_RANK", "PALS_LOCAL_RANKID"];
+
+const PMI_PORT: &str = "PMI_PORT and PMI_ID are set, as by mpiexec -pmi-port, which gives no world size; \
+    launch without -pmi-port, or set RANK, WORLD_SIZE and LOCAL_RANK";
 
 const LAUNCHERS: [Variables; 5] = [
-    (Launcher::Torchrun, "RANK", "WORLD_SIZE", Some("LOCAL_RANK")),
-    (Launcher::OpenMpi, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", Some("OMPI_COMM_WORLD_LOCAL_RANK")),
-    (Launcher::Mpich, "PMI_RANK", "PMI_SIZE", Some("MPI_LOCALRANKID")),
-    (Launcher::DTensor, "DTENSOR_CLIENT_ID", "DTENSOR_NUM_CLIENTS", None),
-    (Launcher::Slurm, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", Some("SLURM_LOCALID")),
+    (Launcher::Torchrun, "RANK", "WORLD_SIZE", &["LOCAL_RANK"]),
+    (Launcher::OpenMpi, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", &["OMPI_COMM_WORLD_LOCAL_RANK"]),
+    (Launcher::Mpich, "PMI_RANK", "PMI_SIZE", MPICH_LOCAL),
+    (Launcher::DTensor, "DTENSOR_CLIENT_ID", "DTENSOR_NUM_CLIENTS", &[]),
+    (Launcher::Slurm, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", &["SLURM_LOCALID"]),
 ];
 
 impl Rank {
     /// Takes every field from the first [`Launcher`] whose rank and size are both set, or gives `None` if there is none.
-    /// [`Launcher::Torchrun`] and [`Launcher::Mpich`] each describe one exception.
+    /// [`Launcher::Torchrun`] and [`Launcher::Mpich`] describe the exceptions.
     ///
     /// It never mixes two launchers' fields, since under `srun torchrun` one counts tasks and the other workers.
     ///
     /// # Errors
     ///
-    /// If one of that launcher's variables is not a whole number, or its rank is not below its size.
+    /// If one of that launcher's variables is not a whole number, or its rank is not below its size. Also under
+    /// `mpiexec -pmi-port`, where an outer launcher's numbers would not be this process's.
     pub fn detect(env: &Env) -> Result<Option<Rank>, Error> {
-        let Some((launcher, rank_name, size_name, local_name)) = innermost(env) else {
+        let Some((launcher, rank_name, size_name, local_names)) = innermost(env)? else {
             return Ok(None);
         };
-        let (place, report) = env.read(|env| {
+        let local_name = local_names.iter().find(|name| value(env, name).is_some());
+        let (place, _) = env.load(|env| {
             let (rank, world_size) = (env.var(rank_name).get(), env.var(size_name).get());
             let local_rank = local_name.and_then(|name| env.var(name).get());
             let (rank, world_size) = rank.zip(world_size)?;
@@ -92,28 +101,39 @@ impl Rank {
                 env.reject(rank_name, format_args!("{rank} is not below {size_name}={world_size}; ranks count from 0"));
             }
             Some(Rank { rank, world_size, local_rank, launcher })
-        });
-        report.check().map(|()| place)
+        })?;
+        Ok(place)
     }
 }
 
 /// The launcher that started this process, among those whose variables it has.
-fn innermost(env: &Env) -> Option<Variables> {
-    let value = |name: &str| env.value(name).map(clean).filter(|value| !value.is_empty());
+fn innermost(env: &Env) -> Result<Option<Variables>, Error> {
+    let value = |name: &str| value(env, name);
     let mut launchers = LAUNCHERS.to_vec();
     launchers.retain(|(_, rank, size, _)| value(rank).is_some() && value(size).is_some());
 
-    let pmi_is_slurms = value("MPI_LOCALRANKID").is_none()
+    let by_port = value("PMI_PORT").is_some() && value("PMI_ID").is_some();
+    let local = MPICH_LOCAL.iter().find_map(|name| value(name));
+    let has_own_local = value("MPI_LOCALRANKID").is_some() || (local.is_some() && local != value("SLURM_LOCALID"));
+    // With a port, `mpiexec` sets a local rank, but leaves `PMI_RANK` and `PMI_SIZE` as `srun` set them.
+    let pmi_is_slurms = (by_port || !has_own_local)
         && value("PMI_RANK") == value("SLURM_PROCID")
         && value("PMI_SIZE") == value("SLURM_STEP_NUM_TASKS");
     if pmi_is_slurms {
         launchers.retain(|&(launcher, ..)| launcher != Launcher::Mpich);
     }
     let under_mpi = launchers.iter().any(|(launcher, ..)| matches!(launcher, Launcher::OpenMpi | Launcher::Mpich));
-    if under_mpi && value("LOCAL_RANK").is_none() {
+    if (under_mpi || by_port) && value("LOCAL_RANK").is_none() {
         launchers.retain(|&(launcher, ..)| launcher != Launcher::Torchrun);
     }
-    launchers.first().copied()
+    match launchers.first() {
+        None | Some((Launcher::DTensor | Launcher::Slurm, ..)) if by_port => Err(Error::new(vec![PMI_PORT.to_owned()])),
+        first => Ok(first.copied()),
+    }
+}
+
+fn value<'a>(env: &'a Env, name: &str) -> Option<&'a OsStr> {
+    env.value(name).map(clean).filter(|value| !value.is_empty())
 }
 
 impl fmt::Display for Launcher {

@@ -14,19 +14,19 @@ use std::fmt;
 use crate::report::setting::Setting;
 use crate::{Diagnostic, Entries, Error};
 
-/// Everything that one [`Env::read`](crate::Env::read) found, with [secrets](crate::Var::secret) redacted.
+/// Everything that one [`Env::load`](crate::Env::load) or [`Env::read`](crate::Env::read) found, with
+/// [secrets](crate::Var::secret) redacted.
 ///
-/// `Display` is a table of each setting, where its value came from, and the value in use.
-/// Neither that nor the wording of a message is meant for a program to parse: use [`entries`](Self::entries).
+/// `Display` is a table of each setting, where its value came from, and the value in use, and then a line for each
+/// diagnostic. None of that is meant for a program to parse: use [`entries`](Self::entries).
 ///
 /// ```
-/// let (_, report) = inferkit_envcfg::Env::default().read(|env| env.var("APP_STEPS").or(500));
-/// report.check()?;
+/// let (_, report) = inferkit_envcfg::Env::default().load(|env| env.var("APP_STEPS").or(500))?;
 /// println!("{report}");
 /// # Ok::<(), inferkit_envcfg::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[must_use = "a bad value goes unnoticed unless the report is checked or logged"]
+#[must_use = "its errors and warnings go unnoticed unless it is checked or printed"]
 pub struct Report {
     settings: Vec<Setting>,
     diagnostics: Vec<Diagnostic>,
@@ -58,9 +58,10 @@ impl Report {
     /// ```
     /// use inferkit_envcfg::Env;
     ///
-    /// let (_, report) = Env::from_iter([("STEPS", "1_000")]).read(|env| env.var("APP_STEPS").legacy("STEPS").or(1));
+    /// let (_, report) = Env::from_iter([("STEPS", "1_000")]).load(|env| env.var("APP_STEPS").legacy("STEPS").or(1))?;
     /// let entry = report.entries().next().unwrap();
     /// assert_eq!((entry.name(), entry.source(), entry.value()), ("APP_STEPS", Some("STEPS"), Some("1000")));
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     pub fn entries(&self) -> Entries<'_> {
         Entries::new(&self.settings)
@@ -77,6 +78,9 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&table::in_force(&self.settings))
+        f.write_str(&table::in_force(&self.settings))?;
+        self.diagnostics.iter().try_for_each(|diagnostic| {
+            write!(f, "\n{}: {diagnostic}", if diagnostic.is_error() { "error" } else { "warning" })
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod clean;
 pub(crate) mod comment;
+pub(crate) mod list;
 pub(crate) mod number;
 pub(crate) mod option_syntax;
 pub(crate) mod quoted;

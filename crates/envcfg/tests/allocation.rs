@@ -13,8 +13,7 @@ fn scales(make: impl Fn(usize) -> Env, read: fn(&mut Reader<'_>)) -> Report {
     };
     let ((small, _), (large, report)) = (measure(MEGABYTE / 16), measure(MEGABYTE));
     assert!(large <= 2 * 16 * small && large <= 200 * MEGABYTE as u64, "{small} bytes grew to {large}");
-    assert!(report.diagnostics().iter().all(|diagnostic| diagnostic.to_string().len() < 2000));
-    assert!(report.to_string().len() < 2000);
+    assert!(report.to_string().lines().all(|line| line.len() < 2000));
     report
 }
 
@@ -35,6 +34,9 @@ fn numbers_and_lists_scale() {
     assert!(scales(repeated("9"), |env| _ = env.var("X").get::<f64>()).check().is_err());
     assert!(scales(repeated("\u{a0}"), |env| _ = env.var("X").get::<u64>()).check().is_ok());
     assert!(scales(repeated("'12345',"), |env| _ = env.var("X").get::<Vec<u16>>()).check().is_ok());
+    for piece in ["'a,", "[\"a,", "x://me:pw@db,", "x://a:b "] {
+        assert!(scales(repeated(piece), |env| _ = env.var("X").get::<Vec<u16>>()).check().is_err());
+    }
 }
 
 #[test]
@@ -85,6 +87,22 @@ fn a_secret_of_many_separators_scales() {
         let env = repeated(piece)(MEGABYTE / 16);
         let allocated = allocation_counter::measure(|| _ = env.read(|env| env.var("X").secret().get::<String>()));
         assert!(allocated.bytes_total < 8 * MEGABYTE as u64, "{allocated:?}");
+    }
+}
+
+#[test]
+fn a_large_secret_takes_a_few_copies_of_itself_and_is_still_found() {
+    for (lengths, separator) in [(1..5, ','), (64..65, '\n')] {
+        let (mut rng, mut secret) = (fastrand::Rng::with_seed(9), String::new());
+        while secret.len() < MEGABYTE / 4 {
+            secret.extend((0..rng.usize(lengths.clone())).map(|_| rng.alphanumeric()).chain([separator]));
+        }
+        let env = Env::from_iter([("KEYS", format!("{secret}hunter2")), ("URL", "hunter2".to_owned())]);
+        let allocated = allocation_counter::measure(|| {
+            let (_, report) = env.read(|env| ["KEYS", "URL"].map(|name| env.var(name).get::<String>()));
+            assert!(report.entries().all(|entry| entry.value().is_none()));
+        });
+        assert!(allocated.bytes_max < 12 * secret.len() as u64, "{allocated:?}");
     }
 }
 

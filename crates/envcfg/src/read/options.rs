@@ -16,6 +16,7 @@ use crate::secret::quoter::Quoter;
 use crate::secret::redact::Redactor;
 use crate::secret::secrecy::SecretFlag;
 use crate::text::clean::clean;
+use crate::text::list::Syntax;
 use crate::text::option_syntax::{Flaw, inside_brackets, items, pair};
 use crate::text::quoted::Name;
 use crate::{Error, Value};
@@ -30,6 +31,7 @@ const WARNING_LIMIT: usize = 100;
 ///   its last value wins.
 /// - An item with no key, no colon, `=` in place of the colon, or a `[` that is never closed is
 ///   [`ignored`](Self::ignored). The items after it still count.
+/// - A variable may have brackets around the whole list.
 ///
 /// Two lists are equal when they hold the same keys and values. `Display` writes those, and parses back to an equal list.
 ///
@@ -82,29 +84,29 @@ impl Options {
     /// The value of `key`, read as a variable's would be, or `None` where it is absent or empty.
     ///
     /// A `Vec` or a nested `Options` is written in brackets, as in `devices:[0,2]`. If you call this inside
-    /// [`Env::read`](crate::Env::read), a nested list's ignored items become warnings in the report. If you call it
+    /// [`Env::load`](crate::Env::load), a nested list's ignored items become warnings in the report. If you call it
     /// later, they are only in the nested list's [`ignored`](Self::ignored).
     ///
     /// ```
     /// use inferkit_envcfg::{Env, Options};
     ///
     /// let (_, report) = Env::from_iter([("APP_CONF", "pool:[size=8]")])
-    ///     .read(|env| env.var("APP_CONF").or(Options::default()).value::<Options>("pool"));
+    ///     .load(|env| env.var("APP_CONF").or(Options::default()).value::<Options>("pool"))?;
     /// assert!(report.diagnostics()[0].to_string().ends_with(r#"write "size:8""#));
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     ///
     /// # Errors
     ///
     /// If the value is not a valid `T`. The error names the variable too, if the list was read from one. It quotes the
-    /// value, unless that variable is a secret.
+    /// value without any URL's password, unless that variable is a secret.
     pub fn value<T: Value>(&self, key: &str) -> Result<Option<T>, Error> {
         let found = clean(OsStr::new(self.get(key).unwrap_or_default()));
         if found.is_empty() {
             return Ok(None);
         }
-        let text = found.to_str().filter(|_| T::HAS_ITEMS).and_then(inside_brackets).map_or(found, OsStr::new);
-        let mut context = Context::new(&self.origin, false);
-        let result = T::read(text, &mut context);
+        let mut context = Context::new(&self.origin, Syntax::Option);
+        let result = T::read(found, &mut context);
         let found = found.to_string_lossy();
         if let Some(variable) = self.origin.variable.as_ref().filter(|_| !context.warnings.is_empty()) {
             let (place, value) = (Place::Option(key.to_owned()), found.to_string());
@@ -142,10 +144,14 @@ impl Options {
             Some(variable) => format!("{} option {}", Name(variable), Name(key)),
             None => format!("option {}", Name(key)),
         };
-        Error::new(vec![if self.origin.is_secret() {
+        let redactor = Redactor::default();
+        // A comma in a URL's password cuts the value off in the middle of that password.
+        let is_cut =
+            redactor.if_any(&self.written).is_some_and(|all| !all.contains(&redactor.value(value, usize::MAX)));
+        Error::new(vec![if self.origin.is_secret() || is_cut {
             fault.for_secret(&option)
         } else {
-            fault.in_full(&format!("{option}:"), &Quoter::new(value, &Redactor::default()))
+            fault.in_full(&format!("{option}:"), &Quoter::new(value, &redactor))
         }])
     }
 
@@ -162,13 +168,13 @@ impl Options {
 impl Value for Options {}
 
 impl Sealed for Options {
-    const HAS_ITEMS: bool = true;
-
-    fn read(whole: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
+    fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
+        let text = unicode(text)?;
+        let whole = inside_brackets(text).filter(|_| context.syntax != Syntax::Verbatim).unwrap_or(text);
         let (before, mut unreported) = (context.warnings.len(), 0_usize);
-        let options = Self::parse_noting(unicode(whole)?, |index, item, flaw| {
+        let options = Self::parse_noting(whole, |index, item, flaw| {
             if context.warnings.len() < WARNING_LIMIT {
-                context.warnings.push(fault(flaw, item).in_item(index, OsStr::new(item), whole));
+                context.warnings.push(fault(flaw, item).in_item(index, OsStr::new(item), OsStr::new(whole)));
             } else {
                 unreported += 1;
             }

@@ -8,7 +8,7 @@ use crate::report::ledger::Ledger;
 use crate::report::note::Content;
 use crate::{Env, Error, Report, Value, Var};
 
-/// Reads variables for [`Env::read`], and notes each one for the [`Report`].
+/// Reads variables for [`Env::load`], and notes each one for the [`Report`].
 ///
 /// A library can take `&mut Reader<'_>` to add its own settings to the program's report.
 ///
@@ -19,8 +19,9 @@ use crate::{Env, Error, Report, Value, Var};
 ///     env.var("CACHE_BLOCKS").or(512)
 /// }
 ///
-/// let (_, report) = Env::default().read(|env| (env.var("APP_STEPS").or(1), cache_blocks(env)));
+/// let (_, report) = Env::default().load(|env| (env.var("APP_STEPS").or(1), cache_blocks(env)))?;
 /// assert_eq!(report.entries().len(), 2);
+/// # Ok::<(), inferkit_envcfg::Error>(())
 /// ```
 pub struct Reader<'env> {
     env: &'env Env,
@@ -31,7 +32,24 @@ pub struct Reader<'env> {
 impl Env {
     /// Runs `f`, which reads the settings, and returns its result with a [`Report`] of all that it read.
     ///
-    /// A bad value does not stop the reading, so one run finds every problem.
+    /// ```
+    /// let (steps, report) = inferkit_envcfg::Env::process().load(|env| env.var("APP_STEPS").or(500))?;
+    /// eprintln!("{report}");
+    /// # Ok::<(), inferkit_envcfg::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If any variable was invalid, missing or rejected. A bad value does not stop the reading, so the error names
+    /// them all.
+    pub fn load<T>(&self, f: impl FnOnce(&mut Reader<'_>) -> T) -> Result<(T, Report), Error> {
+        let (value, report) = self.read(f);
+        report.check().map(|()| (value, report))
+    }
+
+    /// As [`load`](Self::load), but errors stay in the report, and the default stands in for each bad value.
+    ///
+    /// It is for a program that logs such errors and runs on, or that wants only [`Report::markdown`].
     pub fn read<T>(&self, f: impl FnOnce(&mut Reader<'_>) -> T) -> (T, Report) {
         let mut reader = Reader { env: self, ledger: Ledger::default(), prefixes: Vec::new() };
         let value = f(&mut reader);
@@ -39,7 +57,7 @@ impl Env {
     }
 }
 
-/// One variable of this process, or `None` where it is unset or empty. Warnings are dropped; [`Env::read`] keeps them.
+/// One variable of this process, as [`Var::get`] reads it. Warnings are dropped; [`Env::load`] keeps them.
 ///
 /// ```
 /// let threads: usize = inferkit_envcfg::get("APP_THREADS")?.unwrap_or(4);
@@ -48,11 +66,10 @@ impl Env {
 ///
 /// # Errors
 ///
-/// If the value is not a valid `T`. The error shows the value, so read a secret through [`Env::read`] instead.
+/// If the value is not a valid `T`. The error shows the value, unless the name is that of a [secret](Var::secret).
 pub fn get<T: Value>(name: &str) -> Result<Option<T>, Error> {
     let env: Env = std::env::var_os(name).map(|value| (name, value)).into_iter().collect();
-    let (value, report) = env.read(|env| env.var(name).get());
-    report.check().map(|()| value)
+    env.load(|env| env.var(name).get()).map(|(value, _)| value)
 }
 
 impl Reader<'_> {
@@ -81,13 +98,13 @@ impl Reader<'_> {
     /// ```
     /// use inferkit_envcfg::Env;
     ///
-    /// let (_, report) = Env::from_iter([("APP_MIN", "9")]).read(|env| {
+    /// let result = Env::from_iter([("APP_MIN", "9")]).load(|env| {
     ///     let (min, max) = (env.var("APP_MIN").or(1), env.var("APP_MAX").or(4));
     ///     if min > max {
     ///         env.reject("APP_MIN", format_args!("{min} is above the maximum of {max}"));
     ///     }
     /// });
-    /// assert_eq!(report.check().unwrap_err().to_string(), "APP_MIN: 9 is above the maximum of 4");
+    /// assert_eq!(result.unwrap_err().to_string(), "APP_MIN: 9 is above the maximum of 4");
     /// ```
     pub fn reject(&mut self, name: &str, message: impl Display) {
         self.ledger.note(Severity::Error, name, Content::Custom(message.to_string()));

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use crate::read::origin::Origin;
 use crate::report::fault::Fault;
 use crate::secret::secrecy::SecretFlag;
-use crate::text::clean::{is_padding, split_at_commas, trim, unquote};
+use crate::text::clean::{is_padding, trim, unquote};
+use crate::text::list::{self, List, Syntax};
 use crate::text::number;
 
 /// A type that a variable can be read as. Any other goes through [`Var::parse`](crate::Var::parse).
@@ -18,8 +19,13 @@ use crate::text::number;
 /// | `f32`, `f64` | as Rust reads them, with `_` between digits; `inf` too, but not NaN or a number too large for the type |
 /// | `String` | any UTF-8 |
 /// | `PathBuf` | anything, UTF-8 or not; `~` is not expanded |
-/// | `Vec<T>` | items between commas, each without surrounding white space and one pair of quotes; empty ones are dropped |
+/// | `Vec<T>` | items between commas, as `a,b` or `["a", "b"]` |
 /// | [`Options`](crate::Options) | `key:value,key:value` |
+///
+/// A list's items lose their surrounding white space and one pair of quotes, and empty ones are dropped. A comma in a
+/// quoted item is part of it, but quotes around the whole value come off first, so `"a,b"` is two items. Brackets around
+/// the whole list go if they hold nothing, a number, a quote or a comma, so `[DONE]` and `[::1]` are single items.
+/// Escapes are not read: in brackets, a quoted item with a backslash is an error.
 ///
 /// The trait is sealed.
 ///
@@ -27,15 +33,16 @@ use crate::text::number;
 /// use inferkit_envcfg::Env;
 ///
 /// let env = Env::from_iter([("APP_FAST", "Yes"), ("APP_SIZES", "1_000, 12.0")]);
-/// let (values, _) = env.read(|env| (env.var("APP_FAST").get(), env.var("APP_SIZES").get()));
+/// let (values, _) = env.load(|env| (env.var("APP_FAST").get(), env.var("APP_SIZES").get()))?;
 /// assert_eq!(values, (Some(true), Some(vec![1000, 12])));
+/// # Ok::<(), inferkit_envcfg::Error>(())
 /// ```
 #[expect(private_bounds, reason = "a private supertrait hides its methods as well as sealing the trait")]
 pub trait Value: Sealed {}
 
 pub(crate) trait Sealed: Sized {
-    /// Whether it holds commas, and so needs brackets inside an option list.
-    const HAS_ITEMS: bool = false;
+    /// Whether an empty variable is a value of this type, and not a way to unset it.
+    const CAN_BE_EMPTY: bool = false;
 
     fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault>;
 
@@ -57,18 +64,18 @@ pub(crate) trait Sealed: Sized {
 /// Where a text came from, and the warnings that reading it has raised.
 pub(crate) struct Context<'a> {
     pub(crate) origin: &'a Origin,
-    verbatim: bool,
+    pub(crate) syntax: Syntax,
     pub(crate) warnings: Vec<Fault>,
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(origin: &'a Origin, verbatim: bool) -> Self {
-        Self { origin, verbatim, warnings: Vec::new() }
+    pub(crate) fn new(origin: &'a Origin, syntax: Syntax) -> Self {
+        Self { origin, syntax, warnings: Vec::new() }
     }
 
     /// The text of a boolean, a number or a choice, without the spaces that were inside its quotes.
     pub(crate) fn word<'t>(&self, text: &'t OsStr) -> Result<&'t str, Fault> {
-        unicode(text).map(|text| if self.verbatim { text } else { text.trim_matches(is_padding) })
+        unicode(text).map(|text| if self.syntax == Syntax::Verbatim { text } else { text.trim_matches(is_padding) })
     }
 }
 
@@ -190,18 +197,25 @@ impl Sealed for PathBuf {
 impl<T: Value> Value for Vec<T> {}
 
 impl<T: Value> Sealed for Vec<T> {
-    const HAS_ITEMS: bool = true;
+    const CAN_BE_EMPTY: bool = true;
 
     fn read(text: &OsStr, context: &mut Context<'_>) -> Result<Self, Fault> {
-        let verbatim = context.verbatim;
-        let pieces = split_at_commas(text).ok_or_else(|| Fault::new(NOT_UNICODE))?.into_iter().map(trim);
-        let items = pieces.map(|item| if verbatim { item } else { unquote(item) }).filter(|item| !item.is_empty());
-        let read = |(index, item)| T::read(item, context).map_err(|fault| fault.in_item(index, item, text));
-        items.enumerate().map(read).collect()
+        let List { items, in_brackets } = list::split(text, context.syntax).ok_or_else(|| Fault::new(NOT_UNICODE))?;
+        let mut values = Vec::new();
+        for written in items {
+            let item = if context.syntax == Syntax::Verbatim { written } else { unquote(written) };
+            if in_brackets && let Some(flaw) = list::flaw(written) {
+                return Err(Fault::new(flaw).in_item(values.len(), written, text));
+            } else if !item.is_empty() {
+                values.push(T::read(item, context).map_err(|fault| fault.in_item(values.len(), item, text))?);
+            }
+        }
+        Ok(values)
     }
 
     fn show(&self) -> String {
-        self.iter().map(T::show).collect::<Vec<_>>().join(",")
+        let items: Vec<_> = self.iter().map(T::show).collect();
+        if items.iter().any(|item| item.contains(',')) { format!("{items:?}") } else { items.join(",") }
     }
 
     fn written(&self) -> String {

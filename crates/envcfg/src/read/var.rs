@@ -21,15 +21,18 @@ use crate::{Env, Value};
 /// [`is_set`](Self::is_set).
 ///
 /// Surrounding white space, a byte-order mark and one pair of matching `"` or `'` are removed from the value first.
-/// If nothing is left, the variable counts as unset. Text keeps the spaces that were inside its quotes.
-/// A `# comment` outside quotes stays in the value, and is a warning.
+/// Text keeps the spaces that were inside its quotes. If nothing is left, the variable counts as unset. But a `Vec` is
+/// then empty, unless a legacy name or a file has a value, or it is required.
 ///
-/// An invalid value is an error in the [`Report`](crate::Report), and the reading goes on with the default or `None`.
+/// A `# comment` outside quotes is an error. `#general`, `issue #42` and a value that starts with `##` have none.
+///
+/// After an invalid value the reading goes on with the default or `None`, and [`Env::load`] fails at its end.
 ///
 /// ```
 /// let env = inferkit_envcfg::Env::from_iter([("APP_MAX_BATCH", "'32'\r")]);
-/// let (max_batch, _) = env.read(|env| env.var("APP_MAX_BATCH").doc("Most requests in a batch").or(64));
+/// let (max_batch, _) = env.load(|env| env.var("APP_MAX_BATCH").doc("Most requests in a batch").or(64))?;
 /// assert_eq!(max_batch, 32);
+/// # Ok::<(), inferkit_envcfg::Error>(())
 /// ```
 #[must_use = "a variable is read only by a method such as `get`, `or`, `require` or `parse`"]
 pub struct Var<'reader>(Lookup<'reader>);
@@ -37,7 +40,7 @@ pub struct Var<'reader>(Lookup<'reader>);
 impl<'reader> Var<'reader> {
     pub(crate) fn new(env: &'reader Env, ledger: &'reader mut Ledger, name: &str) -> Self {
         let setting = Setting { name: name.to_owned(), ..Setting::default() };
-        Self(Lookup { env, ledger, setting, verbatim: false, unset_if: |_| false, expected: None })
+        Self(Lookup { env, ledger, setting, public: false, verbatim: false, unset_if: |_| false, expected: None })
     }
 
     /// Adds an older name, which is read only where the current one is unset. Several are tried in the order given.
@@ -58,7 +61,13 @@ impl<'reader> Var<'reader> {
 
     /// Keeps the value and the default out of the [`Report`](crate::Report): its messages, its tables and its `Debug`.
     ///
-    /// This covers every read of the variable in one [`Env::read`], earlier or later, under its current and old names.
+    /// Some variables are secret without this call, unless they are [`public`](Self::public):
+    ///
+    /// - One whose name or legacy name, in any letter case, ends in `SECRET`, `PASSWORD`, `PASSWD` or `APIKEY`, or has
+    ///   `TOKEN`, `KEY`, `KEYS` or `CREDENTIALS` as its last word. So `HF_TOKEN` is, and `MAX_TOKENS` is not.
+    /// - One that is read with [`or_file`](Self::or_file).
+    ///
+    /// Secrecy covers every read of the variable in one reading, earlier or later, under its current and old names.
     /// Its own errors give no value and no parser's message. Everywhere else in the report, such as in another
     /// variable's value or in your own warning, `(secret)` replaces the value, each of its items and options at any
     /// depth, and any 12 bytes in a row from it. A list that holds another variable's secret is shown as it was
@@ -67,12 +76,19 @@ impl<'reader> Var<'reader> {
     /// ```
     /// use inferkit_envcfg::Env;
     ///
-    /// let (_, report) = Env::from_iter([("APP_TOKEN", "hunter2")]).read(|env| {
-    ///     let token: String = env.var("APP_TOKEN").secret().require();
-    ///     env.var("APP_HUB").or(format!("https://{token}@hub"))
-    /// });
-    /// assert!(report.to_string().ends_with("https://(secret)@hub"));
+    /// let (_, report) = Env::from_iter([("APP_LICENCE", "hunter2")]).load(|env| {
+    ///     let licence: String = env.var("APP_LICENCE").secret().require();
+    ///     env.var("APP_HUB").or(format!("https://hub/{licence}"))
+    /// })?;
+    /// assert!(report.to_string().ends_with("https://hub/(secret)"));
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
+    ///
+    /// # URLs
+    ///
+    /// In any variable or message, `(secret)` stands for a URL's password, or for a user with no password, which may be
+    /// a token. A password may hold `@`, `/` and `#`, so it runs to the URL's last `@`. A user's name holds no `/`, so
+    /// `hf://org/model@main` stays.
     ///
     /// # What is not hidden
     ///
@@ -84,7 +100,9 @@ impl<'reader> Var<'reader> {
     ///   It stays in other variables' values, defaults and descriptions.
     /// - A weak secret that can be guessed from where it was replaced. With the password `postgres`, another variable
     ///   shows as `(secret)://db:5432`.
-    /// - The names of variables, and anything in the report of another [`Env::read`].
+    /// - In a variable that is not a secret: a password with no `://` before it, or in a URL's query, or that starts as a
+    ///   port does, like `8080/x`.
+    /// - The names of variables, and anything in the report of another reading.
     /// - The error of [`Options::value`](crate::Options::value), unless you pass it to
     ///   [`reject`](crate::Reader::reject). It names the key that you asked for. It also quotes the value, unless the
     ///   list came from `get`, `or` or `require` on a variable that is secret by then. A list that was read with
@@ -94,31 +112,48 @@ impl<'reader> Var<'reader> {
         self
     }
 
-    /// Also reads the value from the file that `NAME_FILE` names, as images that use Docker's secrets do.
+    /// Shows a variable that its name or [`or_file`](Self::or_file) would make a [`secret`](Self::secret).
     ///
-    /// The file's text is cleaned as a value is, so its last line break is dropped, and an empty file counts as unset.
-    /// It comes before any legacy name, and those get no `_FILE`. A pipe is read until its writer closes it.
-    ///
-    /// It is an error to set both names, or to name a file that cannot be read or is over 1 MiB. If the variable is a
-    /// [`secret`](Self::secret), so is the text. The error then leaves the path out too, since a common mistake is to
-    /// put the secret itself there.
+    /// It stays hidden if this read calls `secret()` too, or if another read of it is secret. So does a URL's password.
     ///
     /// ```
     /// use inferkit_envcfg::Env;
     ///
-    /// let (_, report) = Env::from_iter([("APP_TOKEN_FILE", "/no/such/file")])
-    ///     .read(|env| env.var("APP_TOKEN").secret().or_file().get::<String>());
-    /// assert!(report.check().unwrap_err().to_string().contains("names a file that cannot be read"));
+    /// let (_, report) = Env::default().load(|env| env.var("APP_PAD_TOKEN").public().or("<pad>".to_owned()))?;
+    /// assert!(report.to_string().ends_with("<pad>"));
+    /// # Ok::<(), inferkit_envcfg::Error>(())
+    /// ```
+    pub fn public(mut self) -> Self {
+        self.0.public = true;
+        self
+    }
+
+    /// Also reads the value from the file that `NAME_FILE` names, as images that use Docker's secrets do.
+    ///
+    /// The file's text is cleaned as a value is, so its last line break is dropped, and an empty file is an empty value.
+    /// It comes before any legacy name, and those get no `_FILE`. A pipe is read until its writer closes it.
+    ///
+    /// It is an error to set both names, or to name a file that cannot be read or is over 1 MiB.
+    ///
+    /// The variable and the text are [`secret`](Self::secret), unless it is [`public`](Self::public). So is a path that
+    /// cannot be read, since a common mistake is to put the secret itself there.
+    ///
+    /// ```
+    /// use inferkit_envcfg::Env;
+    ///
+    /// let result = Env::from_iter([("APP_TOKEN_FILE", "/no/such/file")])
+    ///     .load(|env| env.var("APP_TOKEN").or_file().get::<String>());
+    /// assert!(result.unwrap_err().to_string().contains("names a file that cannot be read"));
     /// ```
     pub fn or_file(mut self) -> Self {
         self.0.setting.file = Some(format!("{}_FILE", self.0.setting.name));
         self
     }
 
-    /// Takes the value exactly as it is: white space and quotes stay, an empty value counts as set, and a
-    /// `# comment` gets no warning.
+    /// Takes the value exactly as it is: white space and quotes stay, an empty value counts as set, and `#` starts
+    /// no comment.
     ///
-    /// A list's items are still trimmed.
+    /// A list is split at every comma and keeps its brackets, but its items are still trimmed.
     pub fn verbatim(mut self) -> Self {
         self.0.verbatim = true;
         self.0.setting.takes_empty = true;
@@ -130,9 +165,10 @@ impl<'reader> Var<'reader> {
     /// ```
     /// use inferkit_envcfg::Env;
     ///
-    /// let (threads, report) = Env::from_iter([("APP_THREADS", "auto")])
-    ///     .read(|env| env.var("APP_THREADS").unset_if(|text| text == "auto").get::<u32>());
-    /// assert_eq!((threads, report.check()), (None, Ok(())));
+    /// let (threads, _) = Env::from_iter([("APP_THREADS", "auto")])
+    ///     .load(|env| env.var("APP_THREADS").unset_if(|text| text == "auto").get::<u32>())?;
+    /// assert_eq!(threads, None);
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     pub fn unset_if(mut self, test: fn(&str) -> bool) -> Self {
         self.0.unset_if = test;
@@ -140,7 +176,8 @@ impl<'reader> Var<'reader> {
     }
 
     /// The value, or `None` where it is unset or invalid.
-    pub fn get<T: Value>(self) -> Option<T> {
+    pub fn get<T: Value>(mut self) -> Option<T> {
+        self.0.setting.takes_empty |= T::CAN_BE_EMPTY && self.0.setting.fallback != Fallback::Required;
         self.0.read(|text, context| T::read(text, context).map(|value| (value.show(), value)))
     }
 
@@ -148,7 +185,7 @@ impl<'reader> Var<'reader> {
     pub fn or<T: Value>(mut self, mut default: T) -> T {
         self.0.setting.fallback = Fallback::Value(default.show());
         self.0.setting.written.default = default.written();
-        default.stand_in_for(&self.0.ledger.declare(self.0.env, &self.0.setting));
+        default.stand_in_for(&self.0.declare());
         self.get().unwrap_or(default)
     }
 
@@ -161,8 +198,9 @@ impl<'reader> Var<'reader> {
     /// use inferkit_envcfg::Env;
     ///
     /// let (bits, _) = Env::from_iter([("APP_KV_TYPE", "FP8")])
-    ///     .read(|env| env.var("APP_KV_TYPE").one_of(16, &[("fp16", 16), ("fp8", 8)]));
+    ///     .load(|env| env.var("APP_KV_TYPE").one_of(16, &[("fp16", 16), ("fp8", 8)]))?;
     /// assert_eq!(bits, 8);
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     pub fn one_of<T: Clone + PartialEq>(mut self, default: T, choices: &[(&str, T)]) -> T {
         let words: Vec<_> = choices.iter().map(|&(word, _)| word.to_owned()).collect();
@@ -178,7 +216,7 @@ impl<'reader> Var<'reader> {
             // An exact match comes first, for choices that differ only in letter case, such as `m` and `M`.
             let (exact, lower) = (choices.iter().find(|(word, _)| *word == text), text.to_lowercase());
             let found = exact.or_else(|| choices.iter().find(|(word, _)| word.to_lowercase() == lower));
-            found.map(|(word, value)| ((*word).to_owned(), value.clone())).ok_or_else(|| Fault::not_among(words))
+            found.map(|(word, value)| ((*word).to_owned(), value.clone())).ok_or_else(|| Fault::not_among(&words))
         });
         chosen.unwrap_or(default)
     }
@@ -195,8 +233,9 @@ impl<'reader> Var<'reader> {
     /// use inferkit_envcfg::Env;
     ///
     /// let (listen, _) = Env::from_iter([("APP_LISTEN", "[::1]:8000")])
-    ///     .read(|env| env.var("APP_LISTEN").parse(str::parse::<SocketAddr>));
+    ///     .load(|env| env.var("APP_LISTEN").parse(str::parse::<SocketAddr>))?;
     /// assert_eq!(listen.map(|address| address.port()), Some(8000));
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     pub fn parse<T, E: Display>(self, f: impl FnOnce(&str) -> Result<T, E>) -> Option<T> {
         self.0.read(|text, _| {
@@ -221,9 +260,10 @@ impl<'reader> Var<'reader> {
     /// use inferkit_envcfg::Env;
     ///
     /// let seconds = |text: &str| text.trim_end_matches('s').parse().map(Duration::from_secs);
-    /// let (timeout, report) = Env::default().read(|env| env.var("APP_TIMEOUT").parse_or_text("30s", seconds));
+    /// let (timeout, report) = Env::default().load(|env| env.var("APP_TIMEOUT").parse_or_text("30s", seconds))?;
     /// assert_eq!(timeout, Duration::from_secs(30));
     /// assert!(report.to_string().ends_with("APP_TIMEOUT  default  30s"));
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     pub fn parse_or_text<T: Default, E: Display>(mut self, default: &str, f: impl Fn(&str) -> Result<T, E>) -> T {
         self.0.setting.written.default = default.to_owned();
@@ -242,15 +282,14 @@ impl<'reader> Var<'reader> {
     }
 
     /// As [`parse`](Self::parse), but an unset variable is an error in the report too. So this gives `None` only where
-    /// [`Report::check`](crate::Report::check) fails.
+    /// [`Env::load`] fails.
     ///
     /// ```
     /// use std::net::SocketAddr;
     /// use inferkit_envcfg::Env;
     ///
-    /// let (peer, report) = Env::default().read(|env| env.var("APP_PEER").parse_required(str::parse::<SocketAddr>));
-    /// assert_eq!(peer, None);
-    /// assert_eq!(report.check().unwrap_err().to_string(), "APP_PEER is required but is not set");
+    /// let result = Env::default().load(|env| env.var("APP_PEER").parse_required(str::parse::<SocketAddr>));
+    /// assert_eq!(result.unwrap_err().to_string(), "APP_PEER is required but is not set");
     /// ```
     pub fn parse_required<T, E: Display>(self, f: impl FnOnce(&str) -> Result<T, E>) -> Option<T> {
         self.required(None).parse(f)

@@ -23,14 +23,15 @@ impl Diagnostic {
     /// ```
     /// use inferkit_envcfg::Env;
     ///
-    /// let (_, report) = Env::from_iter([("APP_STEPS", "many")]).read(|env| env.var("APP_STEPS").or(1));
-    /// assert_eq!(report.diagnostics()[0].name(), "APP_STEPS");
+    /// let (_, report) = Env::from_iter([("STEPS", "9")]).load(|env| env.var("APP_STEPS").legacy("STEPS").or(1))?;
+    /// assert_eq!(report.diagnostics()[0].name(), "STEPS");
+    /// # Ok::<(), inferkit_envcfg::Error>(())
     /// ```
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Whether this makes [`Report::check`](crate::Report::check) fail. If not, it is a warning.
+    /// Whether this makes [`Env::load`](crate::Env::load) fail. If not, it is a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 
 use crate::secret::quoter::Quoter;
+use crate::secret::redact::searched;
 use crate::text::quoted::{Escaped, MESSAGE_LIMIT};
 
 /// Holds the crate's wording and the user's text in separate fields. The user's text is cut and escaped only after
@@ -22,7 +23,7 @@ enum Detail {
     /// The error of the program's own parser.
     Parser(String),
     /// The words that would be valid, of which the default is one.
-    Choices(Vec<String>),
+    Choices(String),
     /// An item to suggest with `:` in place of its first `=`, which is replaced only after redaction.
     NeedsColon(String),
 }
@@ -36,8 +37,8 @@ impl Fault {
         Self { detail: Some(Detail::Parser(message)), ..Self::new("is not valid") }
     }
 
-    pub(crate) fn not_among(choices: Vec<String>) -> Self {
-        Self { detail: Some(Detail::Choices(choices)), ..Self::new("is not one of the choices") }
+    pub(crate) fn not_among(choices: &[String]) -> Self {
+        Self { detail: Some(Detail::Choices(choices.join(", "))), ..Self::new("is not one of the choices") }
     }
 
     /// Adds a cause that, unlike a `hint`, is shown even for a secret.
@@ -61,9 +62,18 @@ impl Fault {
         self
     }
 
+    /// The texts that [`in_full`](Self::in_full) redacts, besides the value.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        let detail = self.detail.as_ref().map(|detail| match detail {
+            Detail::Parser(text) | Detail::NeedsColon(text) => searched(text),
+            Detail::Choices(words) => words,
+        });
+        self.item.iter().map(|(_, text)| searched(text)).chain(detail)
+    }
+
     /// The message for a variable that is not a secret. `subject` is what comes before its quoted value.
     pub(crate) fn in_full(&self, subject: &str, quoter: &Quoter<'_>) -> String {
-        let subject = format!("{subject}{:?}", quoter.value());
+        let subject = format!("{subject}{:?}", quoter.value);
         let mut message = match &self.item {
             Some((number, text)) => format!("{subject}: item {number}, {:?}, {}", quoter.item(text), self.problem),
             None => format!("{subject} {}", self.problem),
@@ -88,7 +98,7 @@ impl Detail {
     fn words(&self, quoter: &Quoter<'_>) -> Option<String> {
         Some(match self {
             Self::Parser(text) => format!(": {}", Escaped(&quoter.redactor.message(text, MESSAGE_LIMIT))),
-            Self::Choices(words) => format!(": {}", Escaped(&quoter.redactor.value(&words.join(", "), usize::MAX))),
+            Self::Choices(words) => format!(": {}", Escaped(&quoter.redactor.value(words, usize::MAX))),
             Self::NeedsColon(item) => {
                 let item = quoter.item(item);
                 let (key, value) = item.split_once('=')?;

@@ -5,10 +5,11 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 
 use crate::report::diagnostic::Severity;
 use crate::report::note::{Content, Notes};
-use crate::report::setting::{Fallback, Setting};
+use crate::report::setting::Setting;
 use crate::secret::redact::Redactor;
 use crate::secret::secrecy::{Secrecy, SecretFlag};
 use crate::{Diagnostic, Env, Report};
@@ -36,19 +37,26 @@ impl Ledger {
         let Self { mut settings, notes, secrecy } = self;
         let is_secret = |name: &str| secrecy.is_secret(&env.key(name));
 
-        let mut secrets = BTreeSet::new();
-        for setting in settings.iter_mut().filter(|setting| is_secret(&setting.name)) {
-            let found = setting.names().filter_map(|name| env.value(name));
-            secrets.extend(found.map(|text| text.to_string_lossy().into_owned()));
-            secrets.extend(setting.make_secret());
+        let (mut secrets, mut urls) = (BTreeSet::new(), BTreeSet::new());
+        for setting in &mut settings {
+            let found: Vec<_> =
+                setting.names().filter_map(|name| env.value(name)).map(OsStr::to_string_lossy).collect();
+            if is_secret(&setting.name) {
+                secrets.extend(found.into_iter().map(String::from).chain(setting.make_secret()));
+            } else {
+                let texts = found.iter().map(|text| &**text).chain([&*setting.written.file]);
+                urls.extend(texts.chain(setting.shown_default()).filter(|text| text.contains('@')).map(String::from));
+            }
         }
-        let redactor = Redactor::new(&secrets);
 
-        let mut settings = merge_repeats(env, settings);
+        let (mut settings, notes) = (merge_repeats(env, settings), notes.into_vec());
+        let messages = notes.iter().flat_map(|note| note.texts(is_secret(&note.name)));
+        let texts = settings.iter().flat_map(Setting::texts).chain(messages).collect();
+        let redactor = Redactor::new(&secrets, &urls, &texts);
         settings.iter_mut().for_each(|setting| setting.redact(&redactor));
 
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
-        for note in notes.into_vec() {
+        for note in notes {
             let secret = is_secret(&note.name);
             diagnostics.extend(note.into_diagnostics(secret, &redactor));
         }
@@ -58,7 +66,7 @@ impl Ledger {
     }
 }
 
-/// One setting for each variable: its first read, with what later reads add to its description.
+/// One setting for each variable: its first read, with what later reads add.
 fn merge_repeats(env: &Env, reads: Vec<Setting>) -> Vec<Setting> {
     let mut settings: Vec<Setting> = Vec::new();
     let mut places = BTreeMap::new();
@@ -68,19 +76,7 @@ fn merge_repeats(env: &Env, reads: Vec<Setting>) -> Vec<Setting> {
                 place.insert(settings.len());
                 settings.push(read);
             }
-            Entry::Occupied(place) => {
-                let first = &mut settings[*place.get()];
-                if first.doc.is_empty() {
-                    first.doc = read.doc;
-                }
-                if first.choices.is_empty() {
-                    first.choices = read.choices;
-                }
-                first.file = first.file.take().or(read.file);
-                if read.fallback == Fallback::Required {
-                    first.fallback = Fallback::Required;
-                }
-            }
+            Entry::Occupied(place) => settings[*place.get()].merge(read),
         }
     }
     settings

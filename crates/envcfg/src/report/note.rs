@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use crate::report::diagnostic::{Diagnostic, Severity};
 use crate::report::fault::Fault;
 use crate::secret::quoter::Quoter;
-use crate::secret::redact::Redactor;
+use crate::secret::redact::{Redactor, searched};
 use crate::text::quoted::{Escaped, MESSAGE_LIMIT, Name};
 
 pub(crate) struct Note {
@@ -37,6 +37,18 @@ pub(crate) enum Place {
 }
 
 impl Note {
+    /// The texts that [`into_diagnostics`](Self::into_diagnostics) redacts.
+    pub(crate) fn texts(&self, secret: bool) -> Vec<&str> {
+        match &self.content {
+            Content::Custom(text) => vec![searched(text)],
+            Content::Faults { place, value, faults } if !secret => {
+                let key = if let Place::Option(key) = place { key } else { "" };
+                faults.iter().flat_map(Fault::texts).chain([value, key]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Turns the note into messages. `secret` says whether the variable that it is about is a secret.
     pub(crate) fn into_diagnostics(self, secret: bool, redactor: &Redactor) -> Vec<Diagnostic> {
         let name = Name(&self.name);

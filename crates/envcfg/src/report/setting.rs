@@ -25,7 +25,8 @@ pub(crate) struct Setting {
 pub(crate) struct Written {
     pub(crate) value: String,
     pub(crate) default: String,
-    /// The text of its file, even if that is not in use.
+    /// The text of its file, even if that is not in use. If there is no such file, its name, which may be the secret
+    /// itself.
     pub(crate) file: String,
 }
 
@@ -76,7 +77,41 @@ impl Setting {
         values
     }
 
-    /// Redacts other variables' secrets, such as a password in a URL, from the value, the default and the description.
+    pub(crate) fn shown_default(&self) -> Option<&str> {
+        if let Fallback::Value(default) = &self.fallback { Some(default) } else { None }
+    }
+
+    /// The texts that [`redact`](Self::redact) searches.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        let value = if let Outcome::Set { value, .. } = &self.outcome { value.as_ref() } else { None };
+        let texts = [&self.written.value, &self.written.default, &self.doc].into_iter().chain(&self.choices);
+        texts.chain(value).map(String::as_str).chain(self.shown_default())
+    }
+
+    /// Adds what a later read of the same variable declared or found.
+    pub(crate) fn merge(&mut self, later: Self) {
+        if self.doc.is_empty() {
+            self.doc = later.doc;
+        }
+        if self.choices.is_empty() {
+            self.choices = later.choices;
+        }
+        for name in later.legacy {
+            if !self.legacy.contains(&name) {
+                self.legacy.push(name);
+            }
+        }
+        self.file = self.file.take().or(later.file);
+        if later.fallback == Fallback::Required {
+            self.fallback = Fallback::Required;
+        }
+        // It may have looked in more places: a file, or a legacy name.
+        if self.outcome == Outcome::Unset {
+            (self.outcome, self.written.value) = (later.outcome, later.written.value);
+        }
+    }
+
+    /// Redacts URLs' passwords and other variables' secrets from the value, the default and the description.
     ///
     /// Reprinting a list can break a secret into fragments, so text that holds one is shown as it was written.
     pub(crate) fn redact(&mut self, redactor: &Redactor) {

@@ -1,26 +1,23 @@
 //! Quotes a value that is not a secret, and items of it, in a message.
 //!
-//! The value may hold another variable's secret, and splitting it into items can cut that into fragments too short to
-//! recognise. So the whole value is redacted first, and an item is shown only if the result still shows it.
+//! The value may hold a URL's password or another variable's secret, and splitting it into items can cut that into
+//! fragments that cannot be recognised. So the whole value is redacted first, and an item is shown only if the result
+//! still shows it.
 
 use crate::secret::redact::{MARK, Redactor};
 use crate::text::quoted::{QUOTE_LIMIT, cut};
 
 pub(crate) struct Quoter<'a> {
     pub(crate) redactor: &'a Redactor,
-    value: &'a str,
+    /// The value, redacted and cut.
+    pub(crate) value: String,
     /// All of the value, if it holds a secret.
     redacted: Option<String>,
 }
 
 impl<'a> Quoter<'a> {
-    pub(crate) fn new(value: &'a str, redactor: &'a Redactor) -> Self {
-        Self { redactor, value, redacted: redactor.if_any(value) }
-    }
-
-    /// The value, redacted and cut.
-    pub(crate) fn value(&self) -> String {
-        self.redactor.value(self.value, QUOTE_LIMIT)
+    pub(crate) fn new(value: &str, redactor: &'a Redactor) -> Self {
+        Self { redactor, value: redactor.value(value, QUOTE_LIMIT), redacted: redactor.if_any(value) }
     }
 
     /// A substring of the value, redacted and cut.

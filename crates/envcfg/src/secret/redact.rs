@@ -1,34 +1,35 @@
-//! Finds secrets in text and replaces them with `(secret)`.
+//! Replaces secrets and the passwords of URLs with `(secret)`.
 //!
-//! A secret and its parts are indexed by their substrings of [`WINDOW`] bytes, or as they are if shorter. That also
-//! finds the start of one, which another library's error may quote.
-//!
-//! Searching costs at most `WINDOW` hash look-ups for each byte of text, however many secrets there are.
+//! Any [`WINDOW`] bytes of a secret count. That also finds the start of one, which another library's error may quote.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::secret::parts::{Match, WINDOW, spelt_out};
+use crate::secret::index::{Index, Match, WINDOW};
+use crate::secret::{parts, url};
+use crate::text::quoted::MESSAGE_LIMIT;
 
 pub(crate) const MARK: &str = "(secret)";
 
-/// A substring of at most [`WINDOW`] bytes: its length, and its bytes padded with zeros.
-type Pattern = (usize, [u8; WINDOW]);
-
+/// `Redactor::default()` knows no secret, and hides only the passwords of URLs.
 #[derive(Default)]
-pub(crate) struct Redactor {
-    patterns: HashMap<Pattern, Match>,
-    /// The lengths that occur in `patterns`.
-    lengths: BTreeSet<usize>,
-}
+pub(crate) struct Redactor(Option<Index>);
 
 impl Redactor {
-    pub(crate) fn new(secrets: &BTreeSet<String>) -> Self {
-        let mut redactor = Self::default();
-        for (text, kind) in secrets.iter().flat_map(|secret| spelt_out(secret)) {
-            redactor.insert(&text, kind);
+    /// A redactor for `texts`, and no others.
+    ///
+    /// A password in one of `urls` is hidden in messages even without the rest of its URL, since a parser may quote
+    /// only a piece of its input.
+    pub(crate) fn new(secrets: &BTreeSet<String>, urls: &BTreeSet<String>, texts: &BTreeSet<&str>) -> Self {
+        if texts.iter().all(|text| text.is_empty()) {
+            return Self(None);
         }
-        redactor
+        let passwords = urls.iter().flat_map(|text| url::private_passwords(text)).map(|it| (it, Match::Message));
+        let mut index = None;
+        for (secret, kind) in secrets.iter().map(|secret| (secret.as_str(), Match::Anywhere)).chain(passwords) {
+            parts::mark(index.get_or_insert_with(|| Index::new(texts)), secret, kind);
+        }
+        Self(index)
     }
 
     /// A message from the program or its parser, redacted and then cut after `limit` of its characters.
@@ -46,29 +47,23 @@ impl Redactor {
         Some(self.value(text, usize::MAX)).filter(|redacted| redacted != text)
     }
 
-    fn insert(&mut self, text: &str, kind: Match) {
-        let length = text.len().min(WINDOW);
-        self.lengths.insert(length);
-        for window in text.as_bytes().windows(length) {
-            let known = self.patterns.entry(pattern(window)).or_insert(kind);
-            *known = kind.max(*known);
-        }
-    }
-
     /// Searches past `limit`, so that a secret which straddles the cut is hidden too.
     fn redact(&self, text: &str, limit: usize, weakest: Match) -> String {
-        let kept = text.char_indices().nth(limit).map_or(text.len(), |(at, _)| at);
-        let mut hidden = vec![false; kept];
-        for &length in &self.lengths {
-            for (at, window) in text.as_bytes().windows(length).take(kept).enumerate() {
-                let found = self.patterns.get(&pattern(window)).filter(|&&kind| kind >= weakest);
-                if found.is_some_and(|&kind| kind == Match::Anywhere || is_word(text, at..at + length)) {
-                    hidden[at..kept.min(at + length)].fill(true);
+        let kept = first_characters(text, limit);
+        let mut hidden = vec![false; kept.len()];
+        let mut hide = |range: Range<usize>| hidden[range.start..range.end.min(kept.len())].fill(true);
+        url::passwords(text).take_while(|password| password.start < kept.len()).for_each(&mut hide);
+        if let Some(index) = &self.0 {
+            for start in 0..kept.len() {
+                for (mark, end) in index.marks(&text.as_bytes()[start..]).into_iter().zip(start + 1..) {
+                    if mark >= Some(weakest) && (mark > Some(Match::Word) || is_word(text, start..end)) {
+                        hide(start..end);
+                    }
                 }
             }
         }
         let (mut redacted, mut in_secret) = (String::new(), false);
-        for (at, c) in text[..kept].char_indices() {
+        for (at, c) in kept.char_indices() {
             let hide = hidden[at..at + c.len_utf8()].contains(&true);
             if !hide {
                 redacted.push(c);
@@ -77,17 +72,20 @@ impl Redactor {
             }
             in_secret = hide;
         }
-        if kept < text.len() {
+        if kept.len() < text.len() {
             redacted.push('…');
         }
         redacted
     }
 }
 
-fn pattern(bytes: &[u8]) -> Pattern {
-    let mut padded = [0; WINDOW];
-    padded[..bytes.len()].copy_from_slice(bytes);
-    (bytes.len(), padded)
+/// As much of a message as [`Redactor::message`] can look at for secrets.
+pub(crate) fn searched(message: &str) -> &str {
+    first_characters(message, MESSAGE_LIMIT + WINDOW)
+}
+
+fn first_characters(text: &str, count: usize) -> &str {
+    text.char_indices().nth(count).map_or(text, |(end, _)| &text[..end])
 }
 
 fn is_word(text: &str, found: Range<usize>) -> bool {

@@ -1,12 +1,20 @@
 //! Which variables are secret.
 //!
-//! A variable is secret once any read of it calls `secret()`. Names that `legacy` or `or_file` links, directly or
-//! through other names, belong to one setting, so all of them become secret together.
+//! A variable is secret once any read of it is. Names that `legacy` or `or_file` links, directly or through other
+//! names, belong to one setting, so all of them become secret together.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Whether a name says that its value is a secret. Some words count only whole, for `MAX_TOKENS` and `MONKEY`.
+pub(crate) fn names_a_secret(name: &str) -> bool {
+    let word = name.rsplit(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default();
+    let word = word.to_ascii_uppercase();
+    ["SECRET", "PASSWORD", "PASSWD", "APIKEY"].iter().any(|ending| word.ends_with(ending))
+        || ["TOKEN", "KEY", "KEYS", "CREDENTIALS"].contains(&word.as_str())
+}
 
 /// Whether one variable is secret. Clones share the answer, so a value that was read earlier sees a later `secret()`.
 #[derive(Clone, Default)]

@@ -40,11 +40,6 @@ fn ends_an_item(inner: &[u8], quote: u8) -> bool {
     next.is_some_and(|at| inner[at + 1..].trim_ascii_start().starts_with(b","))
 }
 
-/// The pieces between commas, or `None` where this platform cannot cut text that is not Unicode.
-pub(crate) fn split_at_commas(text: &OsStr) -> Option<Vec<&OsStr>> {
-    text.as_encoded_bytes().split(|&byte| byte == b',').map(from_bytes).collect()
-}
-
 /// `None` for bytes that are not UTF-8, except on Unix, where any bytes make an `OsStr` without `unsafe`.
 pub(crate) fn from_bytes(bytes: &[u8]) -> Option<&OsStr> {
     #[cfg(unix)]

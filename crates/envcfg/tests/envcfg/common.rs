@@ -8,8 +8,7 @@ pub(crate) fn env(pairs: &[(&str, &str)]) -> Env {
 
 /// Reads `X=text`, and gives the value or the error's message.
 pub(crate) fn one<T: Value>(text: &str) -> Result<Option<T>, String> {
-    let (value, report) = env(&[("X", text)]).read(|env| env.var("X").get());
-    report.check().map(|()| value).map_err(|error| error.to_string())
+    env(&[("X", text)]).load(|env| env.var("X").get()).map(|(value, _)| value).map_err(|error| error.to_string())
 }
 
 pub(crate) fn messages(report: &Report) -> Vec<String> {

@@ -34,7 +34,7 @@ fn the_text_is_cleaned_as_a_value_is_unless_it_is_verbatim() {
 fn the_variable_serves_where_no_file_is_named() {
     let (value, report) = read("a", &[("APP_KEY", "b"), ("APP_KEY_FILE", "")], key);
     assert_eq!((value.as_deref(), report.diagnostics()), (Some("b"), &[][..]));
-    assert!(report.markdown().contains("(or the file that `APP_KEY_FILE` names; formerly `APP_OLD`)"));
+    assert!(report.markdown().contains("(secret; or the file that `APP_KEY_FILE` names; formerly `APP_OLD`)"));
 }
 
 #[test]
@@ -56,12 +56,13 @@ fn each_fault_is_one_error_that_says_what_it_is() {
         ("1", &[("APP_KEY_FILE", "gone")], r#"APP_KEY_FILE="gone" names a file that cannot be read: "#),
         ("1", &[("APP_KEY_FILE", ".")], r#"APP_KEY_FILE="." names a file that cannot be read: "#),
         ("1", &[("APP_KEY_FILE", "$HOME/key")], "a variable that nothing expanded"),
+        ("1", &[("APP_KEY_FILE", "key # old")], "quote the value if the # is meant"),
         (&format!("{full}1"), &[], "names a file that is over the limit of 1 MiB"),
         ("8k\n", &[], r#"APP_KEY_FILE's text "8k" is not a whole number from 0 to 255"#),
         ("\n", &[], "APP_KEY is required but is not set, and APP_KEY_FILE names a file with no value; it takes"),
         ("1", &[("APP_KEY_FILE", "")], "APP_KEY is required but is not set, and APP_KEY_FILE names no file; it takes"),
     ] {
-        let (value, report) = read(bytes, pairs, |env| env.var("APP_KEY").or_file().require::<u8>());
+        let (value, report) = read(bytes, pairs, |env| env.var("APP_KEY").or_file().public().require::<u8>());
         assert!(matches!(&messages(&report)[..], [only] if only.contains(want)), "{:?}", messages(&report));
         assert!(value == 0 && report.check().is_err() && report.entries().all(|entry| entry.source().is_none()));
     }
@@ -77,10 +78,9 @@ fn a_file_with_no_end_is_refused() {
 #[test]
 fn the_text_is_as_secret_as_the_variable_even_if_it_is_invalid_or_not_used() {
     for pair in [("APP_KEY", ""), ("APP_KEY", "other"), ("APP_KEY_FILE", "pw7391")] {
-        let copy = if pair.0 == "APP_KEY" { "x:pw7391@hub" } else { "" };
-        let (_, report) = read("pw7391\n", &[pair, ("URL", copy)], |env| {
+        let (_, report) = read("pw7391\n", &[pair, ("URL", "x:pw7391@hub")], |env| {
             env.var("URL").get::<String>();
-            env.var("APP_KEY").or_file().get::<u8>();
+            env.var("APP_KEY").or_file().public().get::<u8>();
             env.var("APP_KEY").secret().get::<String>();
         });
         assert!(report.check().is_err() && !everything(&report).contains("7391"), "{}", everything(&report));
@@ -91,4 +91,45 @@ fn the_text_is_as_secret_as_the_variable_even_if_it_is_invalid_or_not_used() {
 fn a_misspelling_of_the_files_name_gets_that_name() {
     let (_, report) = env(&[("APP_KEY_FIEL", "key")]).read(key);
     assert_eq!(messages(&report), ["APP_KEY_FIEL is set, but nothing reads it; did you mean APP_KEY_FILE?"]);
+}
+
+#[test]
+fn a_file_is_secret_under_any_name_unless_it_is_public() {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, "7391\n").unwrap();
+    let path = file.path().to_str().unwrap();
+    let env = env(&[("DB_FILE", path), ("BESIDE", path)]);
+    let (_, report) = env.load(|env| (env.var("DB").or_file().or(0), env.var("BESIDE").get::<String>())).unwrap();
+    assert_eq!(Vec::from_iter(report.entries().map(|entry| entry.value())), [None, Some(path)]);
+    assert!(env.load(|env| env.var("DB").public().or_file().or(0)).unwrap().1.to_string().ends_with(" 7391"));
+}
+
+#[test]
+fn a_secret_in_place_of_the_path_is_hidden_everywhere() {
+    for (own, path) in [("", "pw7391"), ("other", "'pw7391'\r"), ("", "pw7391 # old")] {
+        let (_, report) = env(&[("DB", own), ("DB_FILE", path), ("URL", "hub/pw7391")])
+            .read(|env| (env.var("URL").get::<String>(), env.var("DB").or_file().get::<String>()));
+        assert!(report.to_string().contains("hub/(secret)") && !everything(&report).contains("7391"), "{report}");
+    }
+}
+
+#[test]
+fn a_later_read_that_finds_the_value_fills_the_row() {
+    for (bytes, source, value) in [("7", "APP_KEY_FILE", "7"), ("", "APP_OLD", "8")] {
+        let (_, report) = read(bytes, &[("APP_OLD", "8")], |env| {
+            env.var("APP_KEY").public().get::<u8>();
+            env.var("APP_KEY").public().or_file().legacy("APP_OLD").get::<u8>()
+        });
+        let rows = Vec::from_iter(report.entries().map(|entry| (entry.source(), entry.value())));
+        assert_eq!(rows, [(Some(source), Some(value))]);
+        assert!(report.markdown().contains("formerly `APP_OLD`"));
+    }
+}
+
+#[test]
+fn a_list_comes_from_the_file_if_the_variable_is_empty() {
+    for (bytes, want) in [("1,2\n", &[1, 2][..]), ("\n", &[])] {
+        let (value, report) = read(bytes, &[("APP_KEY", "")], |env| env.var("APP_KEY").or_file().or(vec![0]));
+        assert_eq!((&value[..], report.diagnostics()), (want, &[][..]));
+    }
 }

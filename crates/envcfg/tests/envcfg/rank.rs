@@ -97,6 +97,30 @@ fn pmi_variables_are_slurms_only_where_srun_set_them() {
 }
 
 #[test]
-fn hydra_with_a_pmi_port_gives_no_size_and_is_not_detected() {
-    assert_eq!(detect("PMI_ID=1 PMI_PORT=node:46805 MPI_LOCALRANKID=1 MPI_LOCALNRANKS=2"), Ok(None));
+fn a_pmi_port_is_an_error_unless_a_launcher_inside_gives_the_rank() {
+    let hydra = "PMI_ID=3 PMI_PORT=node:46805 MPI_LOCALRANKID=3";
+    let srun = "SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=1 SLURM_LOCALID=0";
+    for outer in ["", srun, &format!("{srun} PMI_RANK=0 PMI_SIZE=1"), "RANK=0 WORLD_SIZE=1", LAUNCHES[3].0] {
+        assert!(detect(&format!("{outer} {hydra}")).unwrap_err().starts_with("PMI_PORT"), "{outer}");
+    }
+    for (inner, place) in &LAUNCHES[..3] {
+        assert_eq!(detect(&format!("{srun} {hydra} {inner}")), Ok(Some(*place)));
+    }
+    for half in ["PMI_PORT=node:46805", "PMI_ID=3", "PMI_ID=3 PMI_PORT="] {
+        assert_eq!(detect(&format!("{srun} {half}")), Ok(Some((Launcher::Slurm, 0, 1, Some(0)))));
+    }
+}
+
+#[test]
+fn mpichs_local_rank_has_three_names() {
+    for (more, launcher, local) in [
+        ("PMI_LOCAL_RANK=1", Launcher::Mpich, 1),
+        ("MPI_LOCALRANKID= PALS_LOCAL_RANKID=2", Launcher::Mpich, 2),
+        ("MPI_LOCALRANKID=0 PMI_LOCAL_RANK=1 PALS_LOCAL_RANKID=x", Launcher::Mpich, 0),
+        ("SLURM_PROCID=5 SLURM_STEP_NUM_TASKS=8 SLURM_LOCALID=1 PMI_LOCAL_RANK=1", Launcher::Slurm, 1),
+        ("SLURM_PROCID=5 SLURM_STEP_NUM_TASKS=8 SLURM_LOCALID=0 PALS_LOCAL_RANKID=2", Launcher::Mpich, 2),
+    ] {
+        assert_eq!(detect(&format!("PMI_RANK=5 PMI_SIZE=8 {more}")), Ok(Some((launcher, 5, 8, Some(local)))), "{more}");
+    }
+    assert!(detect("PMI_RANK=5 PMI_SIZE=8 PALS_LOCAL_RANKID=x").unwrap_err().starts_with("PALS_LOCAL_RANKID"));
 }

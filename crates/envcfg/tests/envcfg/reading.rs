@@ -25,6 +25,14 @@ fn one_reading_finds_every_problem_and_keeps_the_defaults() {
 }
 
 #[test]
+fn loading_fails_for_an_error_and_not_for_a_warning() {
+    let load = |text: &str| env(&[("OLD", text)]).load(|env| env.var("NEW").legacy("OLD").or(5_u8));
+    assert_eq!(load("8k").unwrap_err().to_string(), r#"OLD="8k" is not a whole number from 0 to 255"#);
+    let (value, report) = load("8").unwrap();
+    assert_eq!((value, report.diagnostics().len()), (8, 1));
+}
+
+#[test]
 fn a_parser_sees_cleaned_text_and_only_where_there_is_some() {
     let read = |text: &str| env(&[("X", text)]).read(|env| env.var("X").parse(|text| Ok::<_, u8>(text.to_owned()))).0;
     assert_eq!((read(" '5s'\r"), read("''")), (Some("5s".to_owned()), None));
@@ -103,7 +111,7 @@ fn the_callers_checks_join_the_report_in_order() {
 #[test]
 fn a_variable_that_two_libraries_read_is_reported_once() {
     let (_, report) = env(&[("X", "x")]).read(|env| (env.var("X").or(1_u8), env.var("X").doc("Late").or(1_u8)));
-    assert_eq!((report.diagnostics().len(), report.to_string().lines().count()), (1, 2));
+    assert_eq!((report.diagnostics().len(), report.entries().len()), (1, 1));
     assert!(report.markdown().ends_with("| `X`  | `1`     | Late |\n"), "{}", report.markdown());
 }
 

@@ -20,7 +20,7 @@ fn of_every_kind(env: &mut Reader<'_>) {
 }
 
 #[test]
-fn the_table_gives_each_value_in_force_and_its_source() {
+fn the_table_gives_each_value_in_force_and_its_source_and_then_the_diagnostics() {
     let pairs = [("N", "1_0"), ("FAST", "Yes"), ("SCALE", "x"), ("PROMPT", "Hi\n"), ("LIMIT", "x"), ("KEY", "k")];
     assert_eq!(
         env(&pairs).read(of_every_kind).1.to_string(),
@@ -33,7 +33,11 @@ PROMPT   environment          "Hi\n"
 SEED     unset                (none)
 LIMIT    invalid              (none)
 TRACE    default              off
-KEY      environment          (secret)"#
+KEY      environment          (secret)
+warning: N is an old name for STEPS; use the new one
+error: SCALE="x" is not a number such as 0.5 or 1e-3, within ±1e308
+error: MODEL is required but is not set; it takes a path
+error: LIMIT="x" is not a whole number from 0 to 255"#
     );
 }
 
@@ -58,14 +62,17 @@ fn the_reference_is_the_same_in_any_environment() {
 
 #[test]
 fn the_readme_shows_real_output() {
-    let pairs = [("APP_MAX_BATCH", "8k"), ("GPUS", "0,1"), ("APP_TOKEN", "hunter2"), ("APP_DEVCIES", "2")];
-    let (_, report) = env(&pairs).read(|env| {
-        env.warn_unknown("APP_");
-        env.var("APP_MAX_BATCH").doc("Most requests in a batch").or(64_u32);
-        env.var("APP_DEVICES").legacy("GPUS").doc("GPUs to use").or(vec![0_u8]);
-        env.var("APP_TOKEN").secret().doc("Key for the model hub").get::<String>();
-    });
-    for output in [messages(&report).join("\n"), report.to_string(), report.markdown()] {
+    let load = |pairs: &[(&str, &str)]| {
+        env(pairs).load(|env| {
+            env.warn_unknown("APP_");
+            env.var("APP_MAX_BATCH").doc("Most requests in a batch").or(64_u32);
+            env.var("APP_DEVICES").legacy("GPUS").doc("GPUs to use").or(vec![0_u8]);
+            env.var("APP_TOKEN").doc("Key for the model hub").get::<String>();
+        })
+    };
+    let (_, report) = load(&[("GPUS", "0,1"), ("APP_TOKEN", "hunter2"), ("APP_MAX_BTACH", "8")]).unwrap();
+    let error = load(&[("APP_MAX_BATCH", "8k"), ("APP_DEVICES", "0,x")]).unwrap_err();
+    for output in [report.to_string(), report.markdown(), format!("Error: {error:?}")] {
         assert!(include_str!("../../README.md").contains(&format!("```text\n{}\n```", output.trim_end())), "{output}");
     }
 }

@@ -54,6 +54,33 @@ fn one_secret_read_hides_the_variable_in_the_others() {
     });
 }
 
+/// Whether the variable `name` is hidden after `read`.
+fn is_hidden(name: &str, read: impl FnOnce(&mut Reader<'_>) -> u32) -> bool {
+    !everything(&env(&[(name, "7391")]).read(read).1).contains("7391")
+}
+
+#[test]
+fn a_name_or_a_legacy_name_can_make_a_secret() {
+    let secret = "HF_TOKEN TOKEN hf_token api-key app.Keys AWS_CREDENTIALS CLIENTSECRET PGPASSWORD db_passwd MyApiKey";
+    let plain = "MAX_TOKENS TOKENIZER TOKEN_LIMIT MONKEY HOTKEYS KEY_PATH SECRET_NAME PASSWORD_FILE SUBTOKEN PWD é";
+    for (names, want) in [(secret, true), (plain, false)] {
+        for name in names.split(' ') {
+            assert_eq!(is_hidden(name, |env| env.var(name).or(0)), want, "{name}");
+            assert_eq!(is_hidden("NEW", |env| env.var("NEW").legacy(name).or(0)), want, "{name}");
+            assert_eq!(is_hidden("OTHER", |env| env.var(name).or(7391)), want, "{name}");
+            assert!(!is_hidden(name, |env| env.var("NEW").public().legacy(name).or(0)), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_secret_read_wins_over_a_public_one() {
+    assert!(is_hidden("X", |env| env.var("X").secret().public().or(0)));
+    assert!(is_hidden("X", |env| env.var("X").public().secret().or(0)));
+    assert!(is_hidden("X", |env| env.var("X").public().or(0) + env.var("X").secret().or(0)));
+    assert!(is_hidden("KEY", |env| env.var("KEY").or(0) + env.var("KEY").public().or(0)));
+}
+
 #[test]
 fn a_secrets_error_still_says_what_would_be_valid() {
     let (_, report) = env(&[("PIN", "x"), ("PINS", "1,x"), ("CONF", "a:1,b=2"), ("URL", "x"), ("A_PORT", "tcp://h:1")])
@@ -223,7 +250,7 @@ fn what_is_common_in_a_secret_leaves_other_values_alone() {
         ["GPUS", "FAST", "DIR"].map(|name| env.var(name).get::<String>())
     });
     assert_eq!(messages(&report), ["KEY: (secret) of 10 users"]);
-    assert_eq!(report.to_string().matches("(secret)").count(), 1, "{report}");
+    assert_eq!(report.to_string().matches("(secret)").count(), 2, "{report}");
 }
 
 #[test]

@@ -19,7 +19,6 @@ fn what_is_empty_once_cleaned_is_unset() {
     for text in ["", " ", "\r", "\u{feff}", "\"\"", " ''\n"] {
         assert_eq!(one::<u8>(text), Ok(None), "{text:?}");
         assert_eq!(one::<String>(text), Ok(None), "{text:?}");
-        assert_eq!(one::<Vec<u8>>(text), Ok(None), "{text:?}");
     }
 }
 
@@ -35,7 +34,7 @@ fn text_loses_one_pair_of_matching_quotes_and_no_more() {
         (r#""{"a":"b","c":"d"}""#, r#"{"a":"b","c":"d"}"#),
         (r#""a", "b""#, r#""a", "b""#),
         (r"C:\new\table", r"C:\new\table"),
-        ("a # b", "a # b"),
+        ("'a # b'", "a # b"),
     ] {
         assert_eq!(one(text), Ok(Some(want.to_owned())), "{text:?}");
         assert_eq!(one(text), Ok(Some(PathBuf::from(want))), "{text:?}");
@@ -105,11 +104,12 @@ fn an_exponent_that_gives_a_fraction_or_an_overflow_is_an_error() {
 }
 
 #[test]
-fn a_comment_from_an_env_file_is_kept_with_a_warning() {
+fn a_comment_from_an_env_file_is_an_error_that_says_to_quote_a_real_hash() {
     for text in [
         "# set this first",
         " #later",
-        "## models",
+        "small ## models",
+        "a # was: a,old",
         "small # or large\r",
         "small\t#or large",
         "small #",
@@ -117,25 +117,25 @@ fn a_comment_from_an_env_file_is_kept_with_a_warning() {
         "it's # Bob's",
         "a,b, # 2 more",
     ] {
-        let (value, report) = env(&[("X", text)]).read(|env| env.var("X").require::<String>());
-        assert!(value.contains('#') && report.check().is_ok(), "{text:?}");
+        let (value, report) = env(&[("X", text)]).read(|env| env.var("X").get::<String>());
+        assert!(value.is_none() && report.check().unwrap_err().to_string().contains("quote"), "{text:?}");
         assert!(matches!(&messages(&report)[..], [only] if only.contains("# comment")), "{text:?}");
         assert_eq!(env(&[("X", text)]).read(|env| env.var("X").verbatim().get::<String>()).1.diagnostics(), []);
     }
     let (_, report) =
         env(&[("A", "a # b"), ("B", "a # b"), ("C", "a:1 # b"), ("D", "# b"), ("E", "# b")]).read(|env| {
             env.var("A").get::<PathBuf>();
-            env.var("B").parse(str::parse::<String>);
+            env.var("B").parse(|_| -> Result<u8, u8> { panic!("a parser sees no comment") });
             env.var("C").get::<inferkit_envcfg::Options>();
             env.var("D").secret().get::<Vec<String>>();
             env.var("E").get::<u8>();
         });
-    assert_eq!(messages(&report).iter().map(|it| it.contains("comment")).collect::<Vec<_>>(), [true; 5]);
+    assert_eq!(report.check().unwrap_err().to_string().matches("quote the value").count(), 5);
 }
 
 #[test]
-fn a_hash_that_is_meant_gets_no_warning() {
-    let quoted = ["'a # b'", "\"# it's\"\r", r#"{"stop": "a # b"}"#];
+fn a_hash_that_is_meant_is_no_comment() {
+    let quoted = ["'a # b'", "\"# it's\"\r", r#"{"stop": "a # b"}"#, "### Human:", " ## a # b"];
     for text in
         ["#general", "page#top", "#", "###", "C# 12", "#a, #b", "issue #42", "# Title\nText"].iter().chain(&quoted)
     {
@@ -173,24 +173,6 @@ fn floats_take_infinity_but_not_nan_or_overflow() {
         assert_eq!(one::<f32>(text), Err(format!("X={text:?} is not a number such as 0.5 or 1e-3, within ±1e38")));
     }
     assert_eq!(one("1e39"), Ok(Some(1e39_f64)));
-}
-
-#[test]
-fn a_list_is_split_at_commas_however_it_is_quoted() {
-    for text in ["a,b", " a , b ", ",a,,b,", "\"a,b\"", "'a', 'b'", "\"a\",b", "a,\n\"\",b\r", "'\"a\",\"b\"'"] {
-        assert_eq!(one(text), Ok(Some(vec!["a".to_owned(), "b".to_owned()])), "{text:?}");
-    }
-    assert_eq!(one("\" a\",b"), Ok(Some(vec![" a".to_owned(), "b".to_owned()])));
-    assert_eq!(one(","), Ok(Some(Vec::<u8>::new())));
-}
-
-#[test]
-fn a_bad_item_is_named_with_its_place() {
-    assert_eq!(
-        one::<Vec<u8>>("0, 1, x").unwrap_err(),
-        r#"X="0, 1, x": item 3, "x", is not a whole number from 0 to 255"#
-    );
-    assert_eq!(one::<Vec<u8>>("0 1").unwrap_err(), r#"X="0 1" is not a whole number from 0 to 255"#);
 }
 
 #[test]

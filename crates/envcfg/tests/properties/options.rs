@@ -19,7 +19,8 @@ pub(crate) fn check(data: &[u8]) {
         for (key, _) in &pairs {
             let last = pairs.iter().rev().find(|(other, _)| other == key).map(|(_, value)| *value);
             assert_eq!(options.get(key), last, "{text:?}");
-            assert!(options.value::<Options>(key).is_ok() && options.value::<Vec<String>>(key).is_ok());
+            assert!(options.value::<Options>(key).is_ok());
+            assert!(options.value::<Vec<String>>(key).is_ok() || text.contains(['"', '\'']), "{text:?}");
         }
         let firsts = pairs.iter().enumerate().filter(|&(at, (key, _))| pairs[..at].iter().all(|(it, _)| it != key));
         assert!(options.iter().eq(firsts.map(|(_, (key, _))| (*key, options.get(key).unwrap()))), "{text:?}");

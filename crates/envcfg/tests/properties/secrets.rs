@@ -145,7 +145,7 @@ impl Program {
         self.held.extend_from_slice(options.ignored());
         for (key, value) in &options {
             self.held.extend([key, value].map(str::to_owned));
-            self.held.extend(options.value::<Vec<String>>(key).unwrap().unwrap_or_default());
+            self.held.extend(options.value::<Vec<String>>(key).ok().flatten().unwrap_or_default());
             self.held.extend(options.value::<u8>(key).err().map(|error| error.to_string()));
             if let Some(nested) = options.value(key).unwrap() {
                 self.explore(nested);

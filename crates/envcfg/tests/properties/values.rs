@@ -73,8 +73,8 @@ fn agrees_with_the_standard_parsers(env: &Env, text: &str) {
 
 /// Each message and each row is one line of bounded length, with nothing in it that a terminal obeys.
 fn is_printable(report: &Report) {
-    let messages = report.diagnostics().iter().map(ToString::to_string);
-    for line in messages.chain(report.to_string().split('\n').skip(1).map(str::to_owned)) {
+    for line in report.to_string().split('\n').skip(1) {
+        let line = line.strip_prefix("error: ").or(line.strip_prefix("warning: ")).unwrap_or(line);
         let obeyed = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         assert!(!line.contains(obeyed), "{line:?}");
         assert!(line.trim_start_matches('"').starts_with("APP_") && line.len() < 6000, "{line:?}");
