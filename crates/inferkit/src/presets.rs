@@ -5,12 +5,13 @@
 //!
 //! ```
 //! use inferkit::envcfg::Env;
-//! use inferkit::presets::{dtensor, tensorrt_llm};
+//! use inferkit::presets::{mindspore, tensorrt_llm};
 //!
-//! let ((steps, profiled, cluster), report) = Env::process().read(|env| {
-//!     (env.var("APP_STEPS").or(500), tensorrt_llm::profile_iterations(env), dtensor::Config::read(env))
-//! });
-//! println!("{report}");
+//! let ((steps, profiled, options), report) = Env::process().load(|env| {
+//!     (env.var("APP_STEPS").or(500), tensorrt_llm::profile_iterations(env), mindspore::Config::read(env))
+//! })?;
+//! eprintln!("{report}");
+//! # Ok::<(), inferkit::envcfg::Error>(())
 //! ```
 
 pub mod dtensor;

@@ -48,7 +48,7 @@ impl Config {
     /// Reads all nine variables.
     ///
     /// An integer that does not parse keeps its default, and is an error in the report. DTensor logs that and runs on:
-    /// to do the same, log the report's diagnostics and do not `check` it.
+    /// to do the same, use [`Env::read`] in place of [`Env::load`], and print the report.
     pub fn read(env: &mut Reader<'_>) -> Self {
         Self {
             client_id: env.var("DTENSOR_CLIENT_ID").doc("This client's number, from 0").or(0),

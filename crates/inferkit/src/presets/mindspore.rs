@@ -15,7 +15,7 @@ use crate::envcfg::{Options, Reader};
 /// use inferkit::presets::mindspore;
 ///
 /// let env = Env::from_iter([("MS_ALLOC_CONF", "enable_vmm:True,vmm_align_size:2MB")]);
-/// let (config, _) = env.read(mindspore::Config::read);
+/// let (config, _) = env.load(mindspore::Config::read)?;
 /// assert_eq!(config.alloc.value("enable_vmm")?, Some(true));
 /// assert_eq!(config.alloc.get("vmm_align_size"), Some("2MB"));
 /// assert_eq!(config.runtime.value::<bool>("inline")?, None);

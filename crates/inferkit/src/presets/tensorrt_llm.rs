@@ -6,7 +6,7 @@ use crate::iterranges::IterRanges;
 /// The iterations in `TLLM_PROFILE_START_STOP`, for a [`Gate`](crate::iterranges::Gate).
 ///
 /// If that variable has no items (it is unset, empty or only commas), the older `TLLM_GPTM_PROFILE_START_STOP` is read,
-/// with a warning. A value that does not parse is an error in the report, and nothing is profiled.
+/// with a warning. A value that does not parse is an error.
 ///
 /// `A-B` includes B, as in TensorRT-LLM's C++ runtime. Its Python runtime stops before B.
 ///
@@ -15,8 +15,7 @@ use crate::iterranges::IterRanges;
 /// use inferkit::presets::tensorrt_llm;
 ///
 /// let env = Env::from_iter([("TLLM_PROFILE_START_STOP", "100-150,200")]);
-/// let (profiled, report) = env.read(tensorrt_llm::profile_iterations);
-/// report.check()?;
+/// let (profiled, _) = env.load(tensorrt_llm::profile_iterations)?;
 /// assert!(profiled.starts_at(100) && profiled.stops_at(150) && profiled.contains(200));
 /// # Ok::<(), inferkit::envcfg::Error>(())
 /// ```

@@ -44,7 +44,7 @@ fn tensorrt_llm_reads_the_old_name_only_where_the_new_one_has_no_items() {
         let (ranges, report) = env(&[nothing, vec![(OLD, "1-4")]].concat()).read(tensorrt_llm::profile_iterations);
         assert_eq!(starts_and_stops(&ranges), (vec![1], vec![4]));
         assert_eq!(messages(&report), [format!("{OLD} is an old name for {NEW}; use the new one")]);
-        assert!(report.to_string().ends_with(&format!("{NEW}  {OLD}  1-4")), "{report}");
+        assert!(report.to_string().contains(&format!("{NEW}  {OLD}  1-4\n")), "{report}");
     }
     let (ranges, report) = env(&[(NEW, "8-9"), (OLD, "nonsense")]).read(tensorrt_llm::profile_iterations);
     assert_eq!(starts_and_stops(&ranges), (vec![8], vec![9]));
@@ -54,7 +54,7 @@ fn tensorrt_llm_reads_the_old_name_only_where_the_new_one_has_no_items() {
 
 #[test]
 fn tensorrt_llm_reports_a_bad_item_and_profiles_nothing() {
-    for item in ["8-3", "5x", "+5", "x"] {
+    for item in ["8-3", "5x", "+5", "x", "000", "1-2-3"] {
         let text = format!("1,{item}");
         let (ranges, report) = env(&[(NEW, &text), (OLD, "1-4")]).read(tensorrt_llm::profile_iterations);
         let error = report.check().unwrap_err().to_string();
@@ -88,6 +88,15 @@ fn mindspore_switches_take_more_words_and_quotes_than_the_original() {
     assert_eq!(switches, [true, false, true, false].map(Some));
     assert_eq!(config.runtime.get("d"), Some("\"false\""));
     assert!(config.runtime.value::<bool>("e").is_err());
+}
+
+#[test]
+fn mindspore_lists_may_have_spaces_and_semicolons_but_no_comment() {
+    let load = |text: &str| env(&[("MS_DEV_RUNTIME_CONF", text)]).load(mindspore::Config::read);
+    for text in ["inline: true", "a:1;inline:true"] {
+        assert_eq!(load(text).unwrap().0.runtime.get("inline"), Some("true"));
+    }
+    assert!(load("a:1 # was a:2,inline:true").unwrap_err().to_string().contains("comment"));
 }
 
 #[test]
