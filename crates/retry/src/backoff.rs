@@ -78,9 +78,9 @@ impl Backoff {
 
     /// Limits the whole retry, from the start of the first attempt, which is always made.
     ///
-    /// If a sleep would end after the deadline, the retry stops without sleeping. An async attempt that is still pending
-    /// at the deadline is dropped. A blocking one cannot be interrupted, so give it the lesser of its own timeout and
-    /// [`Attempt::remaining`](crate::Attempt::remaining).
+    /// If a sleep would end after the deadline, the retry stops without sleeping. An async attempt that is still
+    /// pending at the deadline is dropped. A blocking one cannot be interrupted, so give it the lesser of its own
+    /// timeout and [`Attempt::remaining`](crate::Attempt::remaining).
     #[must_use]
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { deadline: Some(deadline), ..self }

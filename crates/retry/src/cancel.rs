@@ -11,8 +11,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// A signal that ends retries, as at shutdown or when a client has gone. Needs the `std` feature.
 ///
-/// It wakes blocking and async sleeps at once, and drops an async attempt that is pending. It cannot interrupt a blocking
-/// attempt. A first attempt is always made. Clones share the signal, and it cannot be reset.
+/// It wakes blocking and async sleeps at once, and drops an async attempt that is pending. It cannot interrupt a
+/// blocking attempt. A first attempt is always made. Clones share the signal, and it cannot be reset.
 ///
 /// ```
 /// use inferkit_retry::{Backoff, Cancel, Stop};

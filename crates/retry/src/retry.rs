@@ -3,7 +3,7 @@
 use core::fmt;
 use core::future::poll_fn;
 use core::marker::PhantomData;
-use core::pin::pin;
+use core::pin::{Pin, pin};
 use core::task::Poll;
 use core::time::Duration;
 
@@ -155,8 +155,8 @@ impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
     /// futures and `E` are. `op` cannot lend a mutable borrow to its future: use a [`Schedule`] for that.
     ///
     /// The deadline and a cancellation end an attempt that is pending, by dropping its future. The attempt is polled
-    /// first, so a result that is ready always counts. Only once an attempt is pending is `sleep` called to wait for the
-    /// deadline, for at most 10^7 s at a time.
+    /// first, so a result that is ready always counts. Only once an attempt is pending is `sleep` called to wait for
+    /// the deadline, for at most 10^7 s at a time.
     ///
     /// Between attempts, the time used is that of the real clock, or the sum of the delays if that is more. So under
     /// tokio's paused clock, and without the `std` feature, only the delays count towards [`Attempt::remaining`].
@@ -178,21 +178,13 @@ impl<E, C: FnMut(&E) -> Verdict, N: FnMut(&E, Duration)> Retry<'_, E, C, N> {
         let mut alarm = Alarm::new(sleeping);
         loop {
             let error = {
-                let mut attempt = pin!(op(progress.attempt.clone()));
-                #[cfg(feature = "std")]
-                let mut cancelled = pin!(self.limits.cancel.map(Cancel::cancelled));
-                let outcome = poll_fn(|context| {
-                    if let Poll::Ready(result) = attempt.as_mut().poll(context) {
-                        return Poll::Ready(Ok(result));
-                    }
-                    #[cfg(feature = "std")]
-                    if cancelled.as_mut().as_pin_mut().is_some_and(|signal| signal.poll(context).is_ready()) {
-                        return Poll::Ready(Err(Stop::Cancelled));
-                    }
-                    let Some(remaining) = self.limits.remaining(&progress) else { return Poll::Pending };
-                    alarm.poll(context, remaining, &mut sleep).map(|()| Err(Stop::Deadline))
-                });
-                match outcome.await {
+                let attempt = pin!(op(progress.attempt.clone()));
+                let outcome = if self.limits.can_interrupt() {
+                    self.limits.watch(attempt, &progress, &mut alarm, &mut sleep).await
+                } else {
+                    Ok(attempt.await)
+                };
+                match outcome {
                     Ok(Ok(value)) => return Ok(self.limits.succeeded(value)),
                     Ok(Err(error)) => error,
                     Err(stop) => return Err(self.limits.interrupted(&progress, stop, last)),
@@ -254,6 +246,30 @@ impl Limits<'_> {
         value
     }
 
+    /// Awaits `attempt`, unless a cancellation or the deadline comes while it is pending.
+    async fn watch<O: Future, S: Future<Output = ()>>(
+        &self,
+        mut attempt: Pin<&mut O>,
+        progress: &Progress,
+        alarm: &mut Alarm<'_, S>,
+        mut sleep: impl FnMut(Duration) -> S,
+    ) -> Result<O::Output, Stop> {
+        #[cfg(feature = "std")]
+        let mut cancelled = self.cancel.map(Cancel::cancelled);
+        poll_fn(|context| {
+            if let Poll::Ready(result) = attempt.as_mut().poll(context) {
+                return Poll::Ready(Ok(result));
+            }
+            #[cfg(feature = "std")]
+            if cancelled.as_mut().is_some_and(|signal| Pin::new(signal).poll(context).is_ready()) {
+                return Poll::Ready(Err(Stop::Cancelled));
+            }
+            let (Some(deadline), Some(clock)) = (self.policy.deadline, &progress.clock) else { return Poll::Pending };
+            alarm.poll(context, deadline.saturating_sub(clock.elapsed()), &mut sleep).map(|()| Err(Stop::Deadline))
+        })
+        .await
+    }
+
     fn interrupted<E>(&self, progress: &Progress, stop: Stop, last: Option<E>) -> Error<E> {
         if let (Some(budget), Stop::Deadline) = (self.budget, stop) {
             _ = budget.record_failure();
@@ -261,16 +277,13 @@ impl Limits<'_> {
         Error { attempts: progress.attempt.number, stop, last, interrupted: true }
     }
 
+    #[inline]
     fn can_interrupt(&self) -> bool {
         #[cfg(feature = "std")]
         if self.cancel.is_some() {
             return true;
         }
         self.policy.deadline.is_some()
-    }
-
-    fn remaining(&self, progress: &Progress) -> Option<Duration> {
-        Some(self.policy.deadline?.saturating_sub(progress.clock.as_ref()?.elapsed()))
     }
 
     fn delay(&self, progress: &mut Progress, verdict: Verdict) -> Result<Duration, Stop> {

@@ -78,6 +78,15 @@ fn it_runs_under_futures_executor_with_no_tokio_about() {
 }
 
 #[test]
+fn the_future_is_send_even_if_its_value_is_not() {
+    fn sendable(future: impl Future<Output = Result<Rc<u8>, inferkit_retry::Error<u8>>> + Send) -> Option<u8> {
+        futures_executor::block_on(future).ok().map(|value| *value)
+    }
+    let retry = Backoff::new(MS, 1.0, 3).unwrap().deadline(SECOND).retry();
+    assert_eq!(sendable(retry.run_async(|_| ready(()), |_| async { Ok(Rc::new(7)) })), Some(7));
+}
+
+#[test]
 fn nothing_has_to_be_send() {
     let calls = Rc::new(Cell::new(0));
     let op = |_: Attempt| async {
