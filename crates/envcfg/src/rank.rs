@@ -79,8 +79,8 @@ const LAUNCHERS: [Variables; 5] = [
 ];
 
 impl Rank {
-    /// Takes every field from the first [`Launcher`] whose rank and size are both set, or gives `None` if there is none.
-    /// [`Launcher::Torchrun`] and [`Launcher::Mpich`] describe the exceptions.
+    /// Takes every field from the first [`Launcher`] whose rank and size are both set, or gives `None` if there is
+    /// none. [`Launcher::Torchrun`] and [`Launcher::Mpich`] describe the exceptions.
     ///
     /// It never mixes two launchers' fields, since under `srun torchrun` one counts tasks and the other workers.
     ///

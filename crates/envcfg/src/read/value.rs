@@ -23,9 +23,9 @@ use crate::text::number;
 /// | [`Options`](crate::Options) | `key:value,key:value` |
 ///
 /// A list's items lose their surrounding white space and one pair of quotes, and empty ones are dropped. A comma in a
-/// quoted item is part of it, but quotes around the whole value come off first, so `"a,b"` is two items. Brackets around
-/// the whole list go if they hold nothing, a number, a quote or a comma, so `[DONE]` and `[::1]` are single items.
-/// Escapes are not read: in brackets, a quoted item with a backslash is an error.
+/// quoted item is part of it, but quotes around the whole value come off first, so `"a,b"` is two items. Brackets
+/// around the whole list go if they hold nothing, a number, a quote or a comma, so `[DONE]` and `[::1]` are single
+/// items. Escapes are not read: in brackets, a quoted item with a backslash is an error.
 ///
 /// The trait is sealed.
 ///

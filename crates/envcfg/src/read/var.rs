@@ -100,8 +100,8 @@ impl<'reader> Var<'reader> {
     ///   It stays in other variables' values, defaults and descriptions.
     /// - A weak secret that can be guessed from where it was replaced. With the password `postgres`, another variable
     ///   shows as `(secret)://db:5432`.
-    /// - In a variable that is not a secret: a password with no `://` before it, or in a URL's query, or that starts as a
-    ///   port does, like `8080/x`.
+    /// - In a variable that is not a secret: a password with no `://` before it, or in a URL's query, or that starts as
+    ///   a port does, like `8080/x`.
     /// - The names of variables, and anything in the report of another reading.
     /// - The error of [`Options::value`](crate::Options::value), unless you pass it to
     ///   [`reject`](crate::Reader::reject). It names the key that you asked for. It also quotes the value, unless the
@@ -130,8 +130,8 @@ impl<'reader> Var<'reader> {
 
     /// Also reads the value from the file that `NAME_FILE` names, as images that use Docker's secrets do.
     ///
-    /// The file's text is cleaned as a value is, so its last line break is dropped, and an empty file is an empty value.
-    /// It comes before any legacy name, and those get no `_FILE`. A pipe is read until its writer closes it.
+    /// The file's text is cleaned as a value is, so its last line break is dropped, and an empty file is an empty
+    /// value. It comes before any legacy name, and those get no `_FILE`. A pipe is read until its writer closes it.
     ///
     /// It is an error to set both names, or to name a file that cannot be read or is over 1 MiB.
     ///

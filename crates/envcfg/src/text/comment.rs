@@ -7,8 +7,8 @@ use crate::text::clean::is_padding;
 /// The text before the comment, if `raw` appears to end in one. `raw` is the value before any cleaning.
 ///
 /// A comment starts with a `#` outside quotes that begins a word. `#general`, `#a, #b` and `issue #42` are not
-/// comments. Text of several lines has none either, since it cannot have come from an env file. Nor has text that starts
-/// with `##`, as the stop `### Human:` does.
+/// comments. Text of several lines has none either, since it cannot have come from an env file. Nor has text that
+/// starts with `##`, as the stop `### Human:` does.
 pub(crate) fn before_comment(raw: &str) -> Option<&str> {
     let text = raw.trim_end_matches(is_padding);
     if text.contains('\n') || text.trim_start_matches(is_padding).starts_with("##") {
