@@ -47,11 +47,8 @@ fn run() -> Result<()> {
         Arguments::Run { prompt } => prompt,
     };
 
-    let (settings, reading) = Env::process().read(|env| Settings::read(env, prompt.is_some()));
-    for warning in reading.diagnostics().iter().filter(|diagnostic| !diagnostic.is_error()) {
-        note!("warning: {warning}");
-    }
-    reading.check()?;
+    let (settings, reading) = Env::process().load(|env| Settings::read(env, prompt.is_some()))?;
+    reading.diagnostics().iter().for_each(|warning| note!("warning: {warning}"));
 
     match prompt {
         None => {

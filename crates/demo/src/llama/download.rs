@@ -15,8 +15,6 @@ use crate::quoted::Quoted;
 use crate::{Result, note};
 
 const ATTEMPTS: u32 = 5;
-/// The download fails at once if `Retry-After` asks for a longer wait.
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 pub(super) struct Hub {
     repository: HFRepositorySync<RepoTypeModel>,
@@ -56,15 +54,15 @@ impl Hub {
         };
         let model = format!("{:.256}", Quoted(&self.repository.repo_path()));
         match error.inner() {
-            HFError::EntryNotFound { .. } | HFError::RepoNotFound { .. } => Ok(None),
+            Some(HFError::EntryNotFound { .. } | HFError::RepoNotFound { .. }) => Ok(None),
             // To someone who is not signed in, the Hub answers 401 for a model that does not exist.
-            last @ (HFError::AuthRequired { .. } | HFError::Forbidden { .. }) => Err(format!(
+            Some(last @ (HFError::AuthRequired { .. } | HFError::Forbidden { .. })) => Err(format!(
                 "the model {model} does not exist, or is private or gated and needs HF_TOKEN ({})",
                 describe(last)
             )
             .into()),
             last => {
-                let (attempt, stop, last) = (error.attempts(), error.stop(), describe(last));
+                let (attempt, stop, last) = (error.attempts(), error.stop(), last.map(describe).unwrap_or_default());
                 Err(format!("cannot download {name} of {model}: {last} (attempt {attempt}; {stop})").into())
             }
         }
@@ -98,7 +96,6 @@ impl Hub {
 /// Retries temporary failures: a broken connection or transfer, a rate limit and a server error.
 fn verdict(error: &HFError) -> Verdict {
     match error {
-        HFError::RateLimited { retry_after: Some(wait), .. } if *wait > LONGEST_WAIT => Verdict::GiveUp,
         HFError::RateLimited { retry_after, .. } => retry_after.map_or(Verdict::Retry, Verdict::RetryAfter),
         HFError::Http { context } if matches!(context.status.as_u16(), 408 | 500 | 502..=504) => Verdict::Retry,
         HFError::Request { source, .. } if !source.is_builder() && !source.is_redirect() => Verdict::Retry,
