@@ -42,6 +42,11 @@ pub enum Error {
         /// Its length in entries.
         len: usize,
     },
+    /// A row was given three masks, or three lists of forbidden tokens.
+    #[error(
+        "the row was given a third mask or list; it takes two for allow() and two for forbid(), so join the others"
+    )]
+    TooManyMasks,
     /// [`dequantize`](crate::Logits::dequantize) was called on a row of floats.
     #[error("a row of {dtype} cannot be dequantized; only i16, i8 and u8 can")]
     #[non_exhaustive]

@@ -6,7 +6,7 @@ use core::fmt;
 use crate::dtype::{DType, Logit};
 use crate::error::{Error, require};
 use crate::reduce::{self, Scored};
-use crate::row::{Quantization, Row};
+use crate::row::{Forbidden, Quantization, Row};
 use crate::simd::level;
 
 /// The index of the first maximum of `row`. Short for `Logits::new(row).argmax()`.
@@ -39,17 +39,19 @@ pub fn argmax<T: Logit>(row: &[T]) -> Result<usize, Error> {
 /// ```
 #[derive(Clone, Copy)]
 pub struct Logits<'a> {
-    /// With no mask yet, since a later mask may be longer than an earlier one.
+    /// With no mask yet, so that its length, which sizes the working memory, does not depend on one.
     pub(crate) row: Row<'a>,
     mask: Option<&'a [u32]>,
-    pub(crate) forbidden: &'a [u32],
+    pub(crate) forbidden: Forbidden<'a>,
+    /// Whether it was given a third mask or list, for which there is no room.
+    is_overfilled: bool,
 }
 
 impl<'a> Logits<'a> {
     /// Borrows a typed row.
     #[inline]
     pub fn new<T: Logit>(row: &'a [T]) -> Self {
-        Self { row: Row::new(level::detect(), T::DTYPE, T::bytes(row)), mask: None, forbidden: &[] }
+        Self::of(T::DTYPE, T::bytes(row))
     }
 
     /// Borrows a raw buffer, in native byte order and at any alignment.
@@ -61,7 +63,17 @@ impl<'a> Logits<'a> {
         if !bytes.len().is_multiple_of(dtype.width()) {
             return Err(Error::BufferLength { dtype, len: bytes.len() });
         }
-        Ok(Self { row: Row::new(level::detect(), dtype, bytes), mask: None, forbidden: &[] })
+        Ok(Self::of(dtype, bytes))
+    }
+
+    #[inline]
+    fn of(dtype: DType, bytes: &'a [u8]) -> Self {
+        Self {
+            row: Row::new(level::detect(), dtype, bytes),
+            mask: None,
+            forbidden: Forbidden::NONE,
+            is_overfilled: false,
+        }
     }
 
     /// Leaves out the padding after the first `vocab` entries. Beyond the row's length it does nothing.
@@ -74,22 +86,31 @@ impl<'a> Logits<'a> {
 
     /// Allows only the tokens in a grammar mask: token `i` is bit `i % 32` of word `i / 32`.
     ///
-    /// Tokens past the end of the mask are forbidden. This replaces an earlier mask.
+    /// Tokens past the end of the mask are forbidden. After a second call a token must be in both masks. After a third,
+    /// operations give [`Error::TooManyMasks`].
     #[inline]
     #[must_use]
     pub fn allow(mut self, mask: &'a [u32]) -> Self {
-        self.mask = Some(mask);
+        match (self.mask, self.forbidden.mask) {
+            (None, _) => self.mask = Some(mask),
+            (_, None) => self.forbidden.mask = Some(mask),
+            _ => self.is_overfilled = true,
+        }
         self
     }
 
-    /// Forbids a list of tokens, in any order, on top of the mask. This replaces an earlier list.
+    /// Forbids a list of tokens, in any order, on top of the mask. A second list adds to the first. After a third that
+    /// is not empty, operations give [`Error::TooManyMasks`].
     ///
     /// Tokens outside the row are ignored. The methods of `Logits` read the list once for every 32,768 entries, so give
     /// them thousands of tokens through [`allow`](Self::allow) instead. A [`Sampler`](crate::Sampler) makes that mask itself.
     #[inline]
     #[must_use]
     pub fn forbid(mut self, tokens: &'a [u32]) -> Self {
-        self.forbidden = tokens;
+        match self.forbidden.lists.iter_mut().find(|list| list.is_empty()) {
+            Some(list) => *list = tokens,
+            None => self.is_overfilled |= !tokens.is_empty(),
+        }
         self
     }
 
@@ -122,7 +143,7 @@ impl<'a> Logits<'a> {
     /// [`Error::Empty`] if no entry is allowed, and [`Error::Nan`] with the index of the first NaN that is.
     #[inline]
     pub fn argmax(self) -> Result<usize, Error> {
-        reduce::argmax(self.checked()?, self.forbidden)
+        reduce::argmax(self.checked()?, &self.forbidden)
     }
 
     /// Replaces the contents of `out` with the best `k` entries, best first, or with all if there are fewer.
@@ -138,7 +159,7 @@ impl<'a> Logits<'a> {
         if k == 0 {
             return self.argmax().map(drop);
         }
-        reduce::top_k(self.checked()?, self.forbidden, k, out).inspect_err(|_| out.clear())
+        reduce::top_k(self.checked()?, &self.forbidden, k, out).inspect_err(|_| out.clear())
     }
 
     /// `ln` of the sum of `exp` of the entries, so that a token's log-probability is its logit minus this.
@@ -149,24 +170,25 @@ impl<'a> Logits<'a> {
     ///
     /// As for [`argmax`](Self::argmax).
     pub fn log_sum_exp(self) -> Result<f32, Error> {
-        reduce::log_sum_exp(self.checked()?, self.forbidden)
+        reduce::log_sum_exp(self.checked()?, &self.forbidden)
     }
 
     /// One logit, dequantized, or `None` if it is forbidden or outside the row. NaN is returned unless it is skipped.
+    ///
+    /// It is also `None` where other operations give [`Error::TooLong`] or [`Error::TooManyMasks`].
     pub fn get(self, token: u32) -> Option<f32> {
-        self.masked().get(token as usize).filter(|_| !self.forbidden.contains(&token))
+        self.checked().ok()?.get(token as usize).filter(|_| !self.forbidden.contains(token))
     }
 
+    /// The row under its first mask and no longer than its second, once it is known that every index fits a `u32`.
     #[inline]
-    fn masked(self) -> Row<'a> {
-        self.mask.map_or(self.row, |mask| self.row.with_mask(mask))
-    }
-
-    /// The row under its mask, once it is known that every index fits a `u32`.
-    #[inline]
-    pub(crate) fn checked(self) -> Result<Row<'a>, Error> {
+    pub(crate) fn checked(&self) -> Result<Row<'a>, Error> {
         u32::try_from(self.row.len()).map_err(|_| Error::TooLong { len: self.row.len() })?;
-        Ok(self.masked())
+        if self.is_overfilled {
+            return Err(Error::TooManyMasks);
+        }
+        let row = self.forbidden.mask.map_or(self.row, |second| self.row.with_mask(second));
+        Ok(self.mask.map_or(row, |mask| row.with_mask(mask)))
     }
 }
 
@@ -176,7 +198,7 @@ impl fmt::Debug for Logits<'_> {
             .field("dtype", &self.row.dtype())
             .field("len", &self.row.len())
             .field("masked", &self.mask.is_some())
-            .field("forbidden", &self.forbidden.len())
+            .field("forbidden", &self.forbidden.listed())
             .field("skip_nan", &self.row.skip_nan)
             .finish_non_exhaustive()
     }

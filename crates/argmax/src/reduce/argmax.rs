@@ -1,7 +1,7 @@
 //! Argmax: the column maxima of a few groups of blocks, then a search of the highest group alone.
 
 use crate::error::Error;
-use crate::row::Row;
+use crate::row::{Forbidden, Row};
 use crate::simd::lanes::NO_ENTRIES;
 use crate::simd::level::dispatch;
 use crate::simd::search::highest_vector;
@@ -10,7 +10,7 @@ const GROUPS: usize = 24;
 
 /// The index of the first maximum, among the entries that exist and are not in `forbidden`.
 #[inline(always)]
-pub(crate) fn argmax(row: Row<'_>, forbidden: &[u32]) -> Result<usize, Error> {
+pub(crate) fn argmax(row: Row<'_>, forbidden: &Forbidden<'_>) -> Result<usize, Error> {
     let row = row.raw();
     let best = if row.mask().is_none() && forbidden.is_empty() { scan(&row) } else { scan_parts(row, forbidden) };
     best?.map(|(index, _)| index).ok_or(Error::Empty)
@@ -34,7 +34,7 @@ fn scan(row: &Row<'_>) -> Result<Option<(usize, f32)>, Error> {
 
 /// The same under a mask, which may be sparse, or a list.
 #[inline(never)]
-fn scan_parts(row: Row<'_>, forbidden: &[u32]) -> Result<Option<(usize, f32)>, Error> {
+fn scan_parts(row: Row<'_>, forbidden: &Forbidden<'_>) -> Result<Option<(usize, f32)>, Error> {
     let mut best: Option<(usize, f32)> = None;
     let mut offer = |index: usize, entry: f32| {
         if best.is_none_or(|(_, max)| entry > max) {

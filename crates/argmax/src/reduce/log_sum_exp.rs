@@ -2,12 +2,12 @@
 
 use super::argmax::argmax;
 use crate::error::Error;
-use crate::row::Row;
+use crate::row::{Forbidden, Row};
 use crate::simd::lanes::{BLOCK, Buffer, LANES, Vector};
 use crate::simd::ln::ln;
 use crate::simd::softmax::Softmax;
 
-pub(crate) fn log_sum_exp(row: Row<'_>, forbidden: &[u32]) -> Result<f32, Error> {
+pub(crate) fn log_sum_exp(row: Row<'_>, forbidden: &Forbidden<'_>) -> Result<f32, Error> {
     let max = row.read(argmax(row, forbidden)?);
     if max.is_infinite() {
         return Ok(max);

@@ -9,7 +9,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use crate::error::Error;
-use crate::row::Row;
+use crate::row::{Forbidden, Row};
 use crate::simd::lanes::{BLOCK, Buffer, LANES, Ones, Vector};
 use crate::simd::level::dispatch;
 use crate::simd::search::vectors_reaching;
@@ -140,7 +140,7 @@ impl<'o> Selection<'o> {
 }
 
 /// Replaces `out` with the best `k` entries. `k` is at least 1.
-pub(crate) fn top_k(row: Row<'_>, forbidden: &[u32], k: usize, out: &mut Vec<Scored>) -> Result<(), Error> {
+pub(crate) fn top_k(row: Row<'_>, forbidden: &Forbidden<'_>, k: usize, out: &mut Vec<Scored>) -> Result<(), Error> {
     let mut selection = Selection::new(k, k.saturating_mul(4).max(128).min(row.len()), out);
     row.raw().in_parts_if_needed(forbidden, |part, first| match part.sparse(256 / part.dtype().width()) {
         Some(sparse) => sparse.for_each(|index, logit| selection.offer(first + index, logit)),

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, u32x16};
 
+use super::forbidden::Forbidden;
 use super::view::Row;
 use crate::error::Error;
 use crate::simd::lanes::Ones;
@@ -110,12 +111,13 @@ impl<'a> Row<'a> {
         at_most(self.level, words, self.len() / one_in).then_some(SparseMask { row: self, words })
     }
 
-    /// The row under a new mask, kept in `words`, that also leaves out `forbidden`, and any token that is not `allowed`.
+    /// The row under a new mask, kept in `words`, that also leaves out any token that is not `allowed`, and those whose
+    /// bits `forbid` clears.
     #[inline(never)]
     pub(crate) fn restricted(
         self,
         allowed: Option<&[MaskWord]>,
-        forbidden: impl Iterator<Item = usize>,
+        forbid: impl FnOnce(&mut [u32]),
         words: &'a mut [u32],
     ) -> Self {
         let len = self.len().div_ceil(32);
@@ -130,25 +132,25 @@ impl<'a> Row<'a> {
                 }
             }
         }
-        forbidden.filter(|&index| index < self.len()).for_each(|index| words[index / 32] &= !(1 << (index % 32)));
+        forbid(words);
         self.with_mask(words)
     }
 
-    /// Calls `visit` with consecutive parts of [`PART`] entries that leave out `tokens`, and each part's first token.
+    /// Calls `visit` with consecutive parts of [`PART`] entries that leave out `forbidden`, and each part's first token.
     ///
     /// This is how a list becomes a mask where there is nowhere to keep a whole one.
     #[inline]
     pub(crate) fn for_each_part(
         self,
-        tokens: &[u32],
+        forbidden: &Forbidden<'_>,
         mut visit: impl FnMut(Row<'_>, usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut words = None;
         for first in (0..self.len()).step_by(PART) {
             let mut part = self.slice(first..first + PART.min(self.len() - first));
-            if !tokens.is_empty() {
-                let forbidden = tokens.iter().filter_map(|&token| (token as usize).checked_sub(first));
-                part = part.restricted(None, forbidden, words.get_or_insert([0; PART / 32]));
+            if !forbidden.is_empty() {
+                let words = words.get_or_insert([0; PART / 32]);
+                part = part.restricted(None, |words| forbidden.apply(first, words), words);
             }
             visit(part, first).map_err(|error| match error {
                 Error::Nan { index } => Error::Nan { index: first + index },
@@ -158,13 +160,13 @@ impl<'a> Row<'a> {
         Ok(())
     }
 
-    /// As [`Self::for_each_part`], but with no `tokens` the whole row is one part.
+    /// As [`Self::for_each_part`], but with nothing forbidden the whole row is one part.
     #[inline]
     pub(crate) fn in_parts_if_needed(
         self,
-        tokens: &[u32],
+        forbidden: &Forbidden<'_>,
         mut visit: impl FnMut(Row<'_>, usize) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if tokens.is_empty() { visit(self, 0) } else { self.for_each_part(tokens, visit) }
+        if forbidden.is_empty() { visit(self, 0) } else { self.for_each_part(forbidden, visit) }
     }
 }

@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::pool::{Cuts, Input, Memory, Pool, SPARSE_TO_SUM, emptied, grow};
 use crate::error::Error;
 use crate::reduce::{Scored, Selection, argmax};
+use crate::row::clear;
 use crate::settings::{LogprobMode, Settings};
 use crate::simd::ln::ln;
 
@@ -119,7 +120,8 @@ fn of_raw_logits(input: &Input<'_>, token: u32, count: usize, memory: &mut Memor
     let (row, mut finite) = (raw.row, core::mem::take(&mut top.finite));
     if row.read(argmax(row, raw.forbidden)?) == f32::INFINITY {
         grow(&mut finite, input.capacity.div_ceil(32), 0);
-        raw.row = row.restricted(None, (0..row.len()).filter(|&index| row.read(index) == f32::INFINITY), &mut finite);
+        let infinite = (0..row.len()).filter(|&index| row.read(index) == f32::INFINITY);
+        raw.row = row.restricted(None, |words| clear(words, infinite), &mut finite);
     }
     let result = of_softmax(&raw, 1.0, token, count, memory, top);
     top.finite = finite;

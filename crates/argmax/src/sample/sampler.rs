@@ -296,7 +296,7 @@ impl Sampler {
         overlay: &mut Overlay,
         mut work: impl FnMut(&Input<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (row, forbidden, capacity) = (logits.checked()?, logits.forbidden, logits.row.len());
+        let (row, forbidden, capacity) = (logits.checked()?, &logits.forbidden, logits.row.len());
         let (allowed, ends) = (self.allowed.as_deref(), self.history.early_ends());
         let mut without = |ends: &[u32]| {
             let adjustments = self.history.adjustments(capacity, ends, overlay);

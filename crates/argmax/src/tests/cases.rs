@@ -89,7 +89,7 @@ pub(super) struct Case {
     offset: usize,
     values: Vec<f32>,
     vocab: usize,
-    mask: Option<Vec<u32>>,
+    masks: Vec<Vec<u32>>,
     forbidden: Vec<u32>,
     skip_nan: bool,
     quantization: Option<(f32, i32)>,
@@ -99,8 +99,8 @@ impl Case {
     pub(super) fn plain(dtype: DType, values: &[f32], offset: usize) -> Self {
         let mut bytes = vec![0; offset];
         let values = values.iter().map(|&value| encode(dtype, value, &mut bytes)).collect();
-        let (mask, forbidden) = (None, Vec::new());
-        Self { dtype, bytes, offset, values, vocab: usize::MAX, mask, forbidden, skip_nan: false, quantization: None }
+        let (masks, forbidden) = (Vec::new(), Vec::new());
+        Self { dtype, bytes, offset, values, vocab: usize::MAX, masks, forbidden, skip_nan: false, quantization: None }
     }
 
     pub(super) fn random(rng: &mut Rng, dtype: DType, values: &[f32]) -> Self {
@@ -109,9 +109,7 @@ impl Case {
         if rng.u8(..6) == 0 {
             case.vocab = rng.usize(..len + 2);
         }
-        if rng.u8(..5) < 2 {
-            case.mask = Some(mask(rng, len));
-        }
+        case.masks = (0..rng.u8(..10).saturating_sub(5).div_ceil(3)).map(|_| mask(rng, len)).collect();
         if rng.u8(..4) == 0 {
             let best = (0..len).rev().max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0) as u32;
             case.forbidden = (0..rng.usize(..20)).map(|_| rng.u32(..len as u32 + 40)).chain([u32::MAX, best]).collect();
@@ -126,8 +124,9 @@ impl Case {
     pub(super) fn logits(&self, level: Level) -> Logits<'_> {
         let mut logits = Logits::from_bytes(self.dtype, &self.bytes[self.offset..]).unwrap();
         logits.row.level = level;
-        logits = logits.truncate(self.vocab).forbid(&self.forbidden);
-        logits = self.mask.as_ref().map_or(logits, |mask| logits.allow(mask));
+        let (first, second) = self.forbidden.split_at(self.forbidden.len() / 3);
+        logits = logits.truncate(self.vocab).forbid(first).forbid(second);
+        logits = self.masks.iter().fold(logits, |logits, mask| logits.allow(mask));
         logits = self.quantization.map_or(logits, |(scale, zero)| logits.dequantize(scale, zero).unwrap());
         if self.skip_nan { logits.skip_nan() } else { logits }
     }
@@ -136,8 +135,7 @@ impl Case {
     pub(super) fn entries(&self) -> Vec<(u32, f32)> {
         let allowed = |token: u32| {
             let word = |mask: &Vec<u32>| mask.get(token as usize / 32).copied().unwrap_or(0);
-            self.mask.as_ref().is_none_or(|mask| word(mask) & 1 << (token % 32) != 0)
-                && !self.forbidden.contains(&token)
+            self.masks.iter().all(|mask| word(mask) & 1 << (token % 32) != 0) && !self.forbidden.contains(&token)
         };
         let logit = |value: f32| self.quantization.map_or(value, |(scale, zero)| (value - zero as f32) * scale);
         let entries = (0..).zip(self.values.iter().map(|&value| logit(value))).take(self.vocab);

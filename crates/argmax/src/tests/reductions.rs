@@ -110,6 +110,17 @@ fn a_sparse_mask_is_read_to_the_end_of_a_large_vocabulary() {
 }
 
 #[test]
+fn a_third_mask_or_list_is_an_error_but_an_empty_list_takes_no_room() {
+    let logits = crate::Logits::new(&[4u8, 3, 2, 1, 0]).allow(&[0b11110]).allow(&[0b11101]);
+    let logits = logits.forbid(&[]).forbid(&[2]).forbid(&[3]).forbid(&[]);
+    assert_eq!((logits.argmax(), logits.get(4)), (Ok(4), Some(0.0)));
+    for third in [logits.allow(&[!0]), logits.forbid(&[9]).forbid(&[])] {
+        let errors = [third.argmax().err(), third.top_k(1, &mut Vec::new()).err(), third.log_sum_exp().err()];
+        assert_eq!((errors, third.get(4)), ([const { Some(crate::Error::TooManyMasks) }; 3], None));
+    }
+}
+
+#[test]
 #[cfg(target_pointer_width = "64")]
 fn a_row_that_a_u32_cannot_number_is_refused_before_it_is_read() {
     let mut logits = crate::Logits::new(&[1u8, 2]);

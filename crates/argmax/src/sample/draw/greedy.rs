@@ -5,7 +5,7 @@
 
 use crate::error::Error;
 use crate::reduce::argmax;
-use crate::row::Row;
+use crate::row::{Forbidden, Row};
 use crate::sample::adjust::Adjustments;
 use crate::sample::pool::{AdjustedRow, Input, Memory, SPARSE, UnreadRow, check_max, grow};
 use crate::simd::lanes::{Buffer, Vector};
@@ -19,9 +19,9 @@ pub(crate) fn greedy(input: &Input<'_>, memory: &mut Memory) -> Result<u32, Erro
         memory.fit_part();
     }
     let (mut row, mut forbidden) = (input.row, input.forbidden);
-    if forbidden.len() > SHORT_LIST || input.allowed.is_some() {
+    if forbidden.listed() > SHORT_LIST || input.allowed.is_some() {
         grow(&mut memory.words, input.capacity.div_ceil(32), 0);
-        (row, forbidden) = (input.masked(&mut memory.words), &[]);
+        (row, forbidden) = (input.masked(&mut memory.words), &Forbidden::NONE);
     }
     let (best, max) = if input.adjustments.is_empty() {
         argmax(row, forbidden).map(|best| (best, row.read(best)))?
@@ -35,7 +35,7 @@ pub(crate) fn greedy(input: &Input<'_>, memory: &mut Memory) -> Result<u32, Erro
 /// The first maximum and its logit, which is `-inf` if no token is left.
 fn best_adjusted(
     row: Row<'_>,
-    forbidden: &[u32],
+    forbidden: &Forbidden<'_>,
     adjustments: Adjustments<'_>,
     bounds: &mut [Vector],
     buffers: &mut [Buffer; 2],

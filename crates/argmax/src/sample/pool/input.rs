@@ -1,15 +1,14 @@
 //! What the sampler is given for one token.
 
 use crate::error::Error;
-use crate::row::{MaskWord, Row};
+use crate::row::{Forbidden, MaskWord, Row};
 use crate::sample::adjust::Adjustments;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
     /// Under the caller's mask.
     pub(crate) row: Row<'a>,
-    /// The caller's list.
-    pub(crate) forbidden: &'a [u32],
+    pub(crate) forbidden: &'a Forbidden<'a>,
     /// The request's `allow_only`.
     pub(crate) allowed: Option<&'a [MaskWord]>,
     pub(crate) adjustments: Adjustments<'a>,
@@ -20,13 +19,13 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    /// The row under one mask, kept in `words`, that takes in both lists.
+    /// The row under one mask, kept in `words`, that also applies `forbidden` and `allowed`.
     #[inline(always)]
     pub(crate) fn masked(&self, words: &'a mut [u32]) -> Row<'a> {
         if self.forbidden.is_empty() && self.allowed.is_none() {
             return self.row;
         }
-        self.row.restricted(self.allowed, self.forbidden.iter().map(|&token| token as usize), words)
+        self.row.restricted(self.allowed, |words| self.forbidden.apply(0, words), words)
     }
 }
 
