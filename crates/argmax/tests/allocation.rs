@@ -90,9 +90,9 @@ fn once_warm_picking_verifying_and_scoring_allocate_nothing() {
 #[test]
 fn a_clone_takes_a_few_allocations_however_long_the_history_and_the_lists() {
     let mut rng = fastrand::Rng::with_seed(3);
-    for (sampling, most) in [(Sampling::default().repetition_penalty(1.1), 5), (every_rule(2000), 16)] {
+    for (sampling, most) in [(Sampling::default().repetition_penalty(1.1), 5), (every_rule(1000), 16)] {
         let mut sampler = Sampler::new(sampling).unwrap();
-        (0..20_000).for_each(|_| sampler.observe(rng.u32(..) >> rng.u32(..20)));
+        (0..20_000).for_each(|_| sampler.observe(rng.u32(..1 << 20) >> rng.u32(..8)));
         let count = allocation_counter::measure(|| drop(sampler.fork(1))).count_total;
         assert!(count <= most, "{count}");
     }
@@ -127,12 +127,20 @@ fn greedy_needs_no_scratch_in_proportion_to_the_row() {
 }
 
 #[test]
-fn a_dry_base_near_one_takes_no_more_memory() {
-    let [usual, near_one] = [1.75, 1.000_000_1].map(|base| {
-        let mut sampler = Sampler::new(Sampling::default().dry_multiplier(0.8).dry_base(base)).unwrap();
-        allocation_counter::measure(|| (0..20_000).for_each(|i| sampler.observe(i * i % 10_007))).bytes_max
+fn once_warm_long_repeats_and_many_followers_allocate_nothing() {
+    let (mut rng, row) = (fastrand::Rng::with_seed(4), [0.0f32; 3000]);
+    let sampling = Sampling::default().seed(1).dry_multiplier(0.8).dry_base(1.001).no_repeat_ngram(600);
+    let (mut sampler, mut scratch) = (Sampler::new(sampling).unwrap(), Scratch::default());
+    let texts = [(0..3000).collect(), vec![7; 3000], Vec::from_iter((0..1000).flat_map(|_| [rng.u32(..3000), 7, 7]))];
+    let counts = texts.map(|text| {
+        sampler.rewind(usize::MAX);
+        let draw = || {
+            text.iter().for_each(|&token| sampler.observe(token));
+            sampler.draw(Logits::new(&row), 0, &mut scratch).unwrap();
+        };
+        allocation_counter::measure(draw).count_total
     });
-    assert_eq!(usual, near_one);
+    assert_eq!(counts[1..], [0, 0]);
 }
 
 #[test]

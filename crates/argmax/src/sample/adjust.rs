@@ -5,7 +5,7 @@
 //!
 //! - Biases and penalties change by a token or two at each step, so they are kept in a table (`penalties.rs`).
 //! - DRY, n-grams and banned sequences depend on the last tokens, so they are looked up for each row (`repeats.rs`,
-//!   `bans.rs`) and merged with the table in an [`Overlay`].
+//!   `bans.rs`), listed (`losses.rs`) and merged with the table in an [`Overlay`].
 //!
 //! The entries depend only on the settings and on the tokens now in the history, not on what was rewound.
 
@@ -13,13 +13,12 @@ mod bans;
 mod block_map;
 mod dry;
 mod entry;
-mod forest;
 mod history;
 mod log;
+mod losses;
 mod overlay;
 mod penalties;
 mod repeats;
-mod suffixes;
 mod table;
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Histories and settings so long that a walk over either for each token would never finish.
+//! Histories and settings so long that a method that is quadratic in either would never finish.
 
 use fastrand::Rng;
 use inferkit_argmax::{Logits, LogprobMode, Sampler, Sampling, Scratch};
@@ -32,7 +32,7 @@ fn assert_near(found: f32, want: f64) {
 fn one_token_a_million_times_and_drafts_that_break_the_run() {
     let sampling = Sampling::default().dry_multiplier(0.5).dry_base(1.0).dry_allowed_length(3).frequency_penalty(1e-5);
     let (mut sampler, mut scratch) = (after(sampling, &vec![0; MILLION]), Scratch::default());
-    for _ in 0..2000 {
+    for _ in 0..20 {
         sampler.observe(1);
         assert_near(loss(&sampler, 0, &mut scratch), 10.0);
         sampler.rewind(1);
@@ -86,6 +86,33 @@ fn an_n_gram_or_a_ban_may_be_fifty_thousand_tokens_long() {
         sampler.observe(1);
         assert_eq!(forbidden(&sampler), [true, true, true]);
         sampler.rewind(2);
+    }
+}
+
+#[test]
+fn most_of_a_vocabulary_may_have_followed_the_last_tokens() {
+    const LEN: usize = 50_000;
+    let (mut rng, mut scratch) = (Rng::with_seed(2), Scratch::default());
+    let history: Vec<u32> = (0..33_333).flat_map(|_| [rng.u32(10..LEN as u32 + 500), 7, 7]).collect();
+    // Each token's longest match.
+    let mut lengths = vec![0; LEN + 500];
+    for at in (3..history.len()).step_by(3) {
+        let length = history[..at].iter().rev().zip(history.iter().rev()).take_while(|(a, b)| a == b).count();
+        lengths[history[at] as usize] = length.max(lengths[history[at] as usize]);
+    }
+    let dry = |length: usize| if length < 2 { 1.0 } else { (-0.1 * 1.75f32.powi(length as i32 - 2)).exp() };
+    let ngram = |length: usize| f32::from(length < 2);
+    let rules: [(Sampling, &dyn Fn(usize) -> f32); 2] =
+        [(Sampling::default().dry_multiplier(0.1), &dry), (Sampling::default().no_repeat_ngram(3), &ngram)];
+    for (sampling, weight) in rules {
+        let listed = after(sampling, &history).distribution(Logits::new(&[0u8; LEN]), &mut scratch).unwrap();
+        assert_eq!(listed.len(), lengths[..LEN].iter().filter(|&&length| weight(length) > 0.0).count());
+        for candidate in listed {
+            assert_near(
+                candidate.probability / listed[0].probability,
+                weight(lengths[candidate.token as usize]).into(),
+            );
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::entry::saturate;
-use super::repeats::{Repeats, Shape};
+use super::repeats::Repeats;
 use crate::settings::Settings;
 
 #[derive(Clone, Debug)]
@@ -19,29 +19,23 @@ pub(super) struct Dry {
 }
 
 impl Dry {
-    /// `None` if the rule is off. The index of `old`, the rule that this replaces, is kept if it fits.
-    pub(super) fn new(settings: &Settings, history: &[u32], old: Option<Self>) -> Option<Self> {
+    /// The rule for an empty history, or `None` if it is off.
+    pub(super) fn new(settings: &Settings) -> Option<Self> {
         let Settings { dry_multiplier: multiplier, dry_base: base, dry_allowed_length: allowed_length, .. } = *settings;
         if multiplier == 0.0 {
             return None;
         }
-        // Past this excess the penalty no longer grows, so longer repeats need not be told apart.
-        let saturates = |&excess: &usize| penalty(multiplier, base, excess) == f32::MAX;
-        let excess = if base == 1.0 { Some(0) } else { (0..usize::BITS).map(|bit| 1 << bit).find(saturates) };
-        let longest = allowed_length.saturating_add(excess.unwrap_or(usize::MAX));
-        let shape = Shape { window: settings.dry_window, shortest: allowed_length, longest };
-        let repeats = Repeats::new(shape, history, old.map(|old| old.repeats))?;
-        let breakers = settings.dry_breakers.clone();
-        let breaks = (1..=history.len()).filter(|end| breakers.binary_search(&history[end - 1]).is_ok()).collect();
-        Some(Self { multiplier, base, allowed_length, breakers, breaks, repeats })
+        let (repeats, breakers) = (Repeats::new(settings.dry_window, allowed_length)?, settings.dry_breakers.clone());
+        Some(Self { multiplier, base, allowed_length, breakers, breaks: Vec::new(), repeats })
     }
 
     /// Takes in the last token of `history`.
     pub(super) fn push(&mut self, history: &[u32]) {
-        if history.last().is_some_and(|&token| self.is_breaker(token)) {
+        let is_breaker = history.last().is_some_and(|token| self.breakers.binary_search(token).is_ok());
+        if is_breaker {
             self.breaks.push(history.len());
         }
-        self.repeats.push(history);
+        self.repeats.push(history, !is_breaker);
     }
 
     /// Undoes [`push`](Self::push) of the same `history`.
@@ -50,18 +44,17 @@ impl Dry {
         self.repeats.pop(history);
     }
 
-    /// Calls `penalise` once for each token that would continue a repeat, with its finite penalty.
-    pub(super) fn for_each(&self, history: &[u32], mut penalise: impl FnMut(u32, f32)) {
-        let cap = history.len() - self.breaks.last().unwrap_or(&0);
-        self.repeats.for_each(history, cap, |token, length| {
-            if !self.is_breaker(token) {
-                penalise(token, penalty(self.multiplier, self.base, length - self.allowed_length));
-            }
+    /// Calls `penalise` with each token that would continue a repeat, and a finite penalty. If a token comes several
+    /// times, the largest counts. `matches` is working memory, as long as `history`.
+    #[inline]
+    pub(super) fn for_each(&self, history: &[u32], matches: &mut [u32], mut penalise: impl FnMut(u32, f32)) {
+        let unbroken = history.len() - self.breaks.last().unwrap_or(&0);
+        if unbroken < self.allowed_length {
+            return;
+        }
+        self.repeats.for_each(history, matches, |token, length| {
+            penalise(token, penalty(self.multiplier, self.base, length.min(unbroken) - self.allowed_length));
         });
-    }
-
-    fn is_breaker(&self, token: u32) -> bool {
-        self.breakers.binary_search(&token).is_ok()
     }
 }
 

@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 use super::bans::Bans;
 use super::dry::Dry;
 use super::log::Log;
-use super::overlay::{Adjustments, BAN, Overlay};
+use super::losses::BAN;
+use super::overlay::{Adjustments, Overlay};
 use super::penalties::Penalties;
-use super::repeats::{Repeats, Shape};
+use super::repeats::Repeats;
 use crate::settings::Settings;
 
 #[derive(Clone)]
@@ -27,23 +28,26 @@ pub(crate) struct History {
 
 impl History {
     pub(crate) fn new(settings: &Settings) -> Self {
-        Self::with(settings, Log::default(), None, None)
+        Self::with(settings, Log::default())
     }
 
     /// Keeps the tokens and rebuilds the rules, which undoes [`set_bias`](Self::set_bias).
     pub(crate) fn set(&mut self, settings: &Settings) {
-        *self = Self::with(settings, core::mem::take(&mut self.log), self.dry.take(), self.ngrams.take());
+        *self = Self::with(settings, core::mem::take(&mut self.log));
     }
 
-    /// The rules for `log`. The old ones, `dry` and `ngrams`, may have an index of it that is worth keeping.
-    fn with(settings: &Settings, log: Log, dry: Option<Dry>, ngrams: Option<Repeats>) -> Self {
+    /// The rules for `log`.
+    fn with(settings: &Settings, log: Log) -> Self {
         // A token completes an n-gram if it has followed the last n - 1 tokens before.
-        let context = settings.no_repeat_ngram.saturating_sub(1);
-        let shape = Shape { window: settings.ngram_window, shortest: context, longest: context };
+        let mut ngrams = Repeats::new(settings.ngram_window, settings.no_repeat_ngram.saturating_sub(1));
+        let mut dry = Dry::new(settings);
+        let prefixes = || (1..=log.tokens().len()).map(|len| &log.tokens()[..len]);
+        dry.iter_mut().for_each(|dry| prefixes().for_each(|history| dry.push(history)));
+        ngrams.iter_mut().for_each(|ngrams| prefixes().for_each(|history| ngrams.push(history, true)));
         Self {
             penalties: Penalties::new(settings, &log),
-            dry: Dry::new(settings, log.tokens(), dry),
-            ngrams: if context > 0 { Repeats::new(shape, log.tokens(), ngrams) } else { None },
+            dry,
+            ngrams,
             bans: Bans::new(&settings.bans),
             end_tokens: settings.end_tokens.clone(),
             first_bans: settings.first_bans.clone(),
@@ -84,7 +88,7 @@ impl History {
         self.log.push(token, is_prompt);
         self.penalties.slide(&self.log, 1);
         self.dry.iter_mut().for_each(|dry| dry.push(self.log.tokens()));
-        self.ngrams.iter_mut().for_each(|ngrams| ngrams.push(self.log.tokens()));
+        self.ngrams.iter_mut().for_each(|ngrams| ngrams.push(self.log.tokens(), true));
     }
 
     /// The number of tokens, the prompt's included.
@@ -123,15 +127,15 @@ impl History {
     #[inline(never)]
     fn merged<'a>(&'a self, len: usize, banned: [&[u32]; 2], overlay: &'a mut Overlay) -> Adjustments<'a> {
         let (table, history) = (self.penalties.table(), self.log.tokens());
-        // DRY and n-grams each name a token at most once, and only one that is in the history.
-        let repeats =
-            (usize::from(self.dry.is_some()) + usize::from(self.ngrams.is_some())) * self.log.capacity().min(len);
-        let losses = overlay.start(table, repeats + self.bans.len() + self.end_tokens.len() + self.first_bans.len());
-        let mut lose = |token: u32, loss: f32| losses.extend(((token as usize) < len).then_some((token, loss)));
-        self.dry.iter().for_each(|dry| dry.for_each(history, &mut lose));
-        self.ngrams.iter().for_each(|ngrams| ngrams.for_each(history, history.len(), |token, _| lose(token, BAN)));
-        self.bans.for_each(history, |token| lose(token, BAN));
-        banned.into_iter().flatten().for_each(|&token| lose(token, BAN));
+        // DRY and n-grams each name at most one token for each position.
+        let rules = usize::from(self.dry.is_some()) + usize::from(self.ngrams.is_some());
+        let positions = if rules > 0 { self.log.capacity() } else { 0 };
+        let most = rules * positions + self.bans.len() + self.end_tokens.len() + self.first_bans.len();
+        let (losses, matches) = overlay.start(table, len, most, positions);
+        self.dry.iter().for_each(|dry| dry.for_each(history, matches, |token, loss| losses.push(token, loss)));
+        self.ngrams.iter().for_each(|ngrams| ngrams.for_each(history, matches, |token, _| losses.push(token, BAN)));
+        self.bans.for_each(history, |token| losses.push(token, BAN));
+        banned.into_iter().flatten().for_each(|&token| losses.push(token, BAN));
         overlay.finish(table, len)
     }
 }

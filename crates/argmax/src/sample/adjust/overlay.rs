@@ -2,12 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::entry::{Entry, saturate};
+use super::entry::Entry;
+use super::losses::{BAN, Losses};
 use super::table::Table;
 use crate::simd::lanes::BLOCK;
-
-/// The loss that stands for a ban. Any other is finite.
-pub(super) const BAN: f32 = f32::INFINITY;
 
 /// The words of [`Overlay::touched`].
 const WORDS: usize = 64;
@@ -15,8 +13,9 @@ const WORDS: usize = 64;
 /// Working memory for one row's adjustments. Results never depend on what it held before.
 #[derive(Clone, Default)]
 pub(crate) struct Overlay {
-    /// Tokens, and what each loses.
-    losses: Vec<(u32, f32)>,
+    losses: Losses,
+    /// For [`Repeats::for_each`](super::repeats::Repeats::for_each).
+    matches: Vec<u32>,
     /// By token.
     entries: Vec<Entry>,
     /// A bit for each block, set if the block may be in `entries`. Blocks a million tokens apart share one.
@@ -24,44 +23,52 @@ pub(crate) struct Overlay {
 }
 
 impl Overlay {
-    /// Starts a row, and returns the list to fill. It makes room for `most` losses to be merged with `table`, so that how
-    /// much is allocated does not depend on which tokens repeat.
+    /// Starts a row of `len` entries, and returns the list to fill and room for the matches of `positions`. It makes room
+    /// for `most` losses to be merged with `table`, so that how much is allocated does not depend on which tokens repeat.
     #[inline]
-    pub(super) fn start(&mut self, table: &Table, most: usize) -> &mut Vec<(u32, f32)> {
-        self.touched.resize(WORDS, 0);
-        self.losses.drain(..).for_each(|(token, _)| self.touched[token as usize / BLOCK / 64 % WORDS] = 0);
+    pub(super) fn start(
+        &mut self,
+        table: &Table,
+        len: usize,
+        most: usize,
+        positions: usize,
+    ) -> (&mut Losses, &mut [u32]) {
+        self.losses.start(len, most);
         self.entries.clear();
-        self.losses.reserve(most);
-        self.entries.reserve(most + table.capacity());
-        &mut self.losses
+        self.entries.reserve(most.min(len) + table.capacity());
+        self.touched.resize(WORDS, 0);
+        if self.matches.len() < positions {
+            self.matches = alloc::vec![0; positions];
+        }
+        (&mut self.losses, &mut self.matches)
     }
 
-    /// Merges the list, whose tokens are all below `len`, with `table`.
+    /// Merges the list with `table`.
     #[inline]
     pub(super) fn finish<'a>(&'a mut self, table: &'a Table, len: usize) -> Adjustments<'a> {
-        if self.losses.is_empty() {
+        let losses = self.losses.largest();
+        if losses.is_empty() {
             return Adjustments::of(table, len);
         }
-        self.losses.sort_unstable_by_key(|&(token, _)| token);
-        for losses in self.losses.chunk_by(|a, b| a.0 as usize / BLOCK == b.0 as usize / BLOCK) {
+        self.touched.fill(0);
+        for losses in losses.chunk_by(|a, b| a.0 as usize / BLOCK == b.0 as usize / BLOCK) {
             let block = losses[0].0 as usize / BLOCK;
             let mut rest = table.entries(block);
-            for same in losses.chunk_by(|a, b| a.0 == b.0) {
-                let token = same[0].0;
-                let (before, after) = rest.split_at(rest.iter().take_while(|entry| entry.token < token).count());
+            for &(token, loss) in losses {
                 let mut entry = Entry::new(token);
-                rest = after;
-                if let Some((first, after)) = after.split_first().filter(|(first, _)| first.token == token) {
-                    (entry, rest) = (*first, after);
-                }
-                match *same {
-                    [(_, loss)] if loss < BAN => {
-                        entry.deduction = saturate(f64::from(entry.deduction) + f64::from(loss));
+                while let Some(&next) = rest.first().filter(|next| next.token <= token) {
+                    if next.token == token {
+                        entry = next
+                    } else {
+                        self.entries.push(next)
                     }
-                    // Only DRY gives a finite loss, so if a token has two losses then one is a ban.
-                    _ => entry.bans = 1,
+                    rest = &rest[1..];
                 }
-                self.entries.extend_from_slice(before);
+                if loss == BAN {
+                    entry.bans = 1;
+                } else {
+                    entry.deduction = (entry.deduction + loss).min(f32::MAX);
+                }
                 self.entries.push(entry);
             }
             self.entries.extend_from_slice(rest);

@@ -160,7 +160,23 @@ fn a_block_can_hold_every_one_of_its_tokens() {
 }
 
 #[test]
-fn repeats_longer_than_the_index_compares_are_measured_in_full() {
+fn every_short_text_of_two_tokens_has_the_matches_of_a_plain_comparison() {
+    let mut overlay = Overlay::default();
+    for (allowed, window) in [(1, usize::MAX), (2, usize::MAX), (2, 9), (3, 11)] {
+        let dry = Sampling::default().dry_multiplier(1.0).dry_base(2.0);
+        let settings = settings(dry.dry_allowed_length(allowed).dry_window(window));
+        let mut history = History::new(&settings);
+        for bits in 0..1 << 13 {
+            let log: Vec<Observed> = (0..13).map(|at| (bits >> at & 1, true)).collect();
+            log.iter().for_each(|&(token, _)| history.observe(token));
+            check(&history, &settings, &log, &mut overlay);
+            history.rewind(log.len());
+        }
+    }
+}
+
+#[test]
+fn long_repeats_are_measured_in_full() {
     let (mut rng, mut overlay) = (Rng::with_seed(3), Overlay::default());
     for round in 0..60 {
         // A few slips end the matches at different lengths, and put different tokens after them.
@@ -168,8 +184,8 @@ fn repeats_longer_than_the_index_compares_are_measured_in_full() {
         let mut text: Vec<u32> = (0..2500).map(|at| TOKENS[at % period % 3]).collect();
         (0..3).for_each(|slip| text[rng.usize(..1975)] = TOKENS[3 + slip]);
         let dry = Sampling::default().dry_multiplier(0.8).dry_base(1.001).dry_breakers(&TOKENS[5..5 + round % 2]);
-        let dry = dry.dry_allowed_length(any(&mut rng, &[2, 527, 528, 529, 900])).dry_window(window);
-        let ngrams = Sampling::default().no_repeat_ngram(any(&mut rng, &[528, 529, 530, 900])).ngram_window(window);
+        let dry = dry.dry_allowed_length(any(&mut rng, &[2, 8, 9, 300, 900])).dry_window(window);
+        let ngrams = Sampling::default().no_repeat_ngram(any(&mut rng, &[9, 10, 33, 900])).ngram_window(window);
         let settings = settings(if round % 3 == 0 { ngrams } else { dry });
         let (mut history, mut log) = (History::new(&settings), Vec::from_iter(text.iter().map(|&token| (token, true))));
         text.iter().for_each(|&token| history.observe(token));
