@@ -5,7 +5,7 @@
 //! adjust         the history, as changes to single logits: biases, penalties, DRY and bans
 //! pool           the candidates: the unread row or a list, and top-k, top-p and a floor on either
 //! filter         the other filters, and each runtime's order
-//! plan           what a request's settings come to: which filters wait, which follow, and the way to draw
+//! plan           what a request's settings come to: which filters are lazy, which follow, and the way to draw
 //! draw           one file for each way to draw
 //! distribution   the same survivors with their probabilities, for `sample` and for the next two
 //! verify         speculative decoding

@@ -5,7 +5,7 @@ use core::iter;
 
 use super::draw::{Candidate, Goal, Walk, greedy};
 use super::plan::{Plan, Way};
-use super::pool::{Input, Memory, Pool, SPARSE, SPARSE_TO_SUM, emptied};
+use super::pool::{Memory, Pool, SPARSE, SPARSE_TO_SUM, Source, emptied};
 use super::random::locate;
 use crate::error::Error;
 
@@ -13,7 +13,7 @@ use crate::error::Error;
 #[derive(Clone, Default)]
 pub(super) struct Workspace {
     pub(super) pool: Memory,
-    listed: Vec<Candidate>,
+    pub(super) listed: Vec<Candidate>,
 }
 
 /// Room for listing two distributions.
@@ -28,20 +28,20 @@ pub(super) enum Distribution<'a> {
 impl<'a> Distribution<'a> {
     pub(super) fn new(
         plan: &Plan,
-        input: &Input<'a>,
+        source: &'a mut Source<'_>,
         goal: Goal,
-        workspace: &'a mut Workspace,
+        listed: &'a mut Vec<Candidate>,
         lists: &mut Lists,
     ) -> Result<Self, Error> {
-        let (Workspace { pool: memory, listed }, chance) = (workspace, plan.xtc_probability);
+        let (input, chance) = (source.input(), plan.xtc_probability);
         if plan.way(input.row.len()) == Way::Greedy {
-            emptied(listed, 1).push(Candidate::new(greedy(input, memory)?, 1.0));
+            emptied(listed, 1).push(Candidate::new(greedy(input, source.memory())?, 1.0));
         } else if chance == 0.0 || chance == 1.0 {
-            return survivors(plan, input, chance == 1.0, goal, memory).map(Self::Walk);
+            return survivors(plan, source, chance == 1.0, goal).map(Self::Walk);
         } else {
             // XTC applies to some draws and not to others, so this is the mixture of both outcomes.
             for (xtc, list) in [false, true].into_iter().zip(&mut *lists) {
-                survivors(plan, input, xtc, Goal::List, memory)?.list(emptied(list, input.capacity));
+                survivors(plan, source, xtc, Goal::List)?.list(emptied(list, input.capacity));
             }
             let mixed = side_by_side(&lists[0], &lists[1])
                 .map(|(token, without, with)| Candidate::new(token, (1.0 - chance) * without + chance * with));
@@ -82,17 +82,11 @@ impl<'a> Distribution<'a> {
 
 /// What the filters leave, with XTC applied or not.
 #[inline(never)]
-fn survivors<'a>(
-    plan: &Plan,
-    input: &Input<'a>,
-    xtc: bool,
-    goal: Goal,
-    memory: &'a mut Memory,
-) -> Result<Walk<'a>, Error> {
-    let sparse = if plan.keeps_all(input.row.len(), xtc) { SPARSE_TO_SUM } else { SPARSE };
-    let mut pool = Pool::new(input, memory);
-    pool.scan(input, sparse, plan.filter_temperature)?;
-    let cuts = plan.filter(&mut pool, input.row.len(), xtc);
+fn survivors<'a>(plan: &Plan, source: &'a mut Source<'_>, xtc: bool, goal: Goal) -> Result<Walk<'a>, Error> {
+    let len = source.input().row.len();
+    let sparse = if plan.keeps_all(len, xtc) { SPARSE_TO_SUM } else { SPARSE };
+    let mut pool = Pool::new(source, sparse, plan.filter_temperature)?;
+    let cuts = plan.filter(&mut pool, len, xtc);
     Ok(Walk::new(pool, &cuts, goal))
 }
 

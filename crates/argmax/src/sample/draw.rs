@@ -1,7 +1,7 @@
 //! Drawing a token where its probability is not needed, in the way that the plan chose.
 //!
 //! All four ways give the same distribution. They differ in how little of the row they read after the pass, and in which
-//! token a seed gives, so a request must keep its way from release to release.
+//! token a seed gives, so moving a request to another way changes its seeded text.
 
 mod ahead;
 mod candidate;
@@ -17,7 +17,7 @@ pub(super) use self::envelope::RunningUnits;
 pub(super) use self::greedy::greedy;
 pub(super) use self::walk::{Goal, Walk};
 use super::plan::{Plan, Way};
-use super::pool::{Input, Memory, Pool, SPARSE, grow};
+use super::pool::{Pool, SPARSE, Source, grow};
 use super::random::Stream;
 use crate::error::Error;
 use crate::simd::lanes::{BLOCK, LANES, aligned};
@@ -26,18 +26,17 @@ use crate::simd::lanes::{BLOCK, LANES, aligned};
 #[inline(always)]
 pub(super) fn draw(
     plan: &Plan,
-    input: &Input<'_>,
+    source: &mut Source<'_>,
     mut random: Stream,
-    memory: &mut Memory,
     units: &mut Vec<RunningUnits>,
 ) -> Result<u32, Error> {
+    let input = source.input();
     let (len, way) = (input.row.len(), plan.way(input.row.len()));
     if way == Way::Greedy {
-        return greedy(input, memory);
+        return greedy(input, source.memory());
     }
     grow(units, input.capacity.div_ceil(BLOCK) + 1, [0; LANES]);
-    let mut pool = Pool::new(input, memory);
-    pool.scan(input, SPARSE, plan.filter_temperature)?;
+    let mut pool = Pool::new(source, SPARSE, plan.filter_temperature)?;
     let mut cuts = plan.filter(&mut pool, len, random.uniform() < plan.xtc_probability);
     let token = match way {
         Way::Rejection => rejection::draw(&mut pool, &cuts, &mut random, aligned(units)),

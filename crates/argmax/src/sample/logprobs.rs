@@ -2,11 +2,10 @@
 
 use alloc::vec::Vec;
 
-use super::adjust::Adjustments;
-use super::distribution::{Distribution, Lists, Workspace};
+use super::distribution::{Distribution, Lists};
 use super::draw::{Candidate, Goal};
 use super::plan::Plan;
-use super::pool::{Cuts, Input, Memory, Pool, SPARSE_TO_SUM, emptied, grow};
+use super::pool::{Cuts, Pool, SPARSE_TO_SUM, Source, emptied, grow};
 use crate::error::Error;
 use crate::reduce::{Scored, Selection, argmax};
 use crate::row::clear;
@@ -85,18 +84,19 @@ impl Scoring {
     pub(super) fn score(
         &self,
         plan: &Plan,
-        input: &Input<'_>,
+        source: &mut Source<'_>,
         token: u32,
-        (workspace, lists, top): (&mut Workspace, &mut Lists, &mut Top),
+        (listed, lists, top): (&mut Vec<Candidate>, &mut Lists, &mut Top),
     ) -> Result<(), Error> {
-        let count = self.top.unwrap_or(0).min(input.capacity);
+        let capacity = source.input().capacity;
+        let count = self.top.unwrap_or(0).min(capacity);
         top.entries.clear();
         match self.mode {
-            LogprobMode::Raw => of_raw_logits(input, token, count, &mut workspace.pool, top),
-            LogprobMode::Tempered => of_softmax(input, plan.temperature, token, count, &mut workspace.pool, top),
+            LogprobMode::Raw => of_raw_logits(source, token, count, top),
+            LogprobMode::Tempered => of_softmax(source, plan.temperature, token, count, top),
             LogprobMode::Filtered => {
-                let mut distribution = Distribution::new(plan, input, Goal::List, workspace, lists)?;
-                distribution.list(emptied(&mut lists[0], input.capacity));
+                let mut distribution = Distribution::new(plan, source, Goal::List, listed, lists)?;
+                distribution.list(emptied(&mut lists[0], capacity));
                 of_candidates(&lists[0], token, count, top);
                 Ok(())
             }
@@ -106,40 +106,30 @@ impl Scoring {
 
 /// Under the softmax of the row as the caller gave it, less any NaN or `+inf` that the settings forbid.
 #[inline]
-fn of_raw_logits(input: &Input<'_>, token: u32, count: usize, memory: &mut Memory, top: &mut Top) -> Result<(), Error> {
-    let is_scanned = input.is_scanned && input.adjustments.is_empty() && input.allowed.is_none();
-    let mut raw = Input { adjustments: Adjustments::NONE, allowed: None, is_scanned, ..*input };
-    match of_softmax(&raw, 1.0, token, count, memory, top) {
+fn of_raw_logits(source: &mut Source<'_>, token: u32, count: usize, top: &mut Top) -> Result<(), Error> {
+    match source.with_raw(|raw| of_softmax(raw, 1.0, token, count, top)) {
         Err(Error::Nan { .. } | Error::Infinite { .. }) => {}
         result => return result,
     }
     // This fails as `pick` would, unless the settings forbid every such entry.
-    let input = &Input { is_scanned: false, ..*input };
-    Pool::new(input, memory).scan(input, SPARSE_TO_SUM, 1.0)?;
+    Pool::new(source, SPARSE_TO_SUM, 1.0)?;
+    let mut raw = source.input().raw();
     raw.row.skip_nan = true;
     let (row, mut finite) = (raw.row, core::mem::take(&mut top.finite));
     if row.read(argmax(row, raw.forbidden)?) == f32::INFINITY {
-        grow(&mut finite, input.capacity.div_ceil(32), 0);
+        grow(&mut finite, raw.capacity.div_ceil(32), 0);
         let infinite = (0..row.len()).filter(|&index| row.read(index) == f32::INFINITY);
         raw.row = row.restricted(None, |words| clear(words, infinite), &mut finite);
     }
-    let result = of_softmax(&raw, 1.0, token, count, memory, top);
+    let result = of_softmax(&mut Source::new(&raw, source.memory()), 1.0, token, count, top);
     top.finite = finite;
     result
 }
 
-/// Under the softmax of `input` at `temperature`: `(logit - max) / temperature - ln(total weight)`.
+/// Under the softmax of the source's row at `temperature`: `(logit - max) / temperature - ln(total weight)`.
 #[inline(never)]
-fn of_softmax(
-    input: &Input<'_>,
-    temperature: f32,
-    token: u32,
-    count: usize,
-    memory: &mut Memory,
-    top: &mut Top,
-) -> Result<(), Error> {
-    let mut pool = Pool::new(input, memory);
-    pool.scan(input, SPARSE_TO_SUM, temperature)?;
+fn of_softmax(source: &mut Source<'_>, temperature: f32, token: u32, count: usize, top: &mut Top) -> Result<(), Error> {
+    let mut pool = Pool::new(source, SPARSE_TO_SUM, temperature)?;
     let (max, ln_total) = (f64::from(pool.softmax.max()), ln(pool.total()));
     let of = |logit: f32| (((f64::from(logit) - max) / f64::from(temperature) - ln_total) as f32).max(f32::MIN);
     let (logit, better) = pool.find(token);

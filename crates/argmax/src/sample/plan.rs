@@ -1,11 +1,12 @@
 //! What a request's settings come to, worked out once. For llama.cpp's defaults it is:
 //!
 //! ```text
-//! waiting: top-k 40, top-p 0.95, min-p 0.05    later: nothing    way: ahead of top-p, at temperature 0.8
+//! lazy: top-k 40, top-p 0.95, min-p 0.05    later: nothing    way: ahead of top-p, at temperature 0.8
 //! ```
 //!
-//! A filter that *waits* is only noted, in [`Cuts`]. The row is then read once for all of them, or by some ways of drawing
-//! not at all. Only two things are decided for each token: whether XTC applies, and what a mask leaves of the row.
+//! A *lazy* filter is only noted, in [`Cuts`], without copying the row. The row is then read once for all of them, or by
+//! some ways of drawing not at all. Only two things are decided for each token: whether XTC applies, and what a mask
+//! leaves of the row.
 
 use alloc::vec::Vec;
 use core::mem;
@@ -25,16 +26,16 @@ pub(super) enum Way {
     Walk,
 }
 
-/// The first filters of the order, as far as they can wait on the unread row.
+/// The first filters of the order, as far as they can be applied lazily.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Waiting {
+struct Lazy {
     top_n_sigma: Option<f32>,
     top_k: Option<usize>,
     top_p: Option<f32>,
     min_p: Option<f64>,
 }
 
-impl Waiting {
+impl Lazy {
     /// Takes `stage` as the next filter, if applying them all in the order of [`Cuts`] would keep the same tokens.
     fn take(&mut self, stage: Stage) -> bool {
         match stage {
@@ -56,7 +57,7 @@ impl Waiting {
 
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
-    waiting: Waiting,
+    lazy: Lazy,
     /// The other filters, in order. Each needs the cuts before it to have been made.
     later: Vec<Stage>,
     /// The temperature that the filters see.
@@ -87,33 +88,33 @@ impl Plan {
         }
         let is_greedy = greedy_at.is_some() && later.is_empty();
 
-        let mut waiting = Waiting::default();
-        later.drain(..later.iter().take_while(|&&stage| waiting.take(stage)).count());
+        let mut lazy = Lazy::default();
+        later.drain(..later.iter().take_while(|&&stage| lazy.take(stage)).count());
         later.extend(greedy_at.filter(|_| !is_greedy).map(|_| Stage::TopK(1)));
 
         let temperature = if settings.temperature == 0.0 { 1.0 } else { settings.temperature };
         let filter_temperature = if temperature_is_last { 1.0 } else { temperature };
         let is_xtc = |stage: &Stage| matches!(stage, Stage::Xtc(_));
         let xtc_probability = if later.iter().any(is_xtc) { settings.xtc_probability.into() } else { 0.0 };
-        let way = |top_k: Option<usize>| match (top_k, waiting.top_p) {
+        let way = |top_k: Option<usize>| match (top_k, lazy.top_p) {
             _ if is_greedy => Way::Greedy,
             _ if !later.iter().all(is_xtc) => Way::Walk,
             // The next two ways draw first and ask top-p afterwards, so it must keep at least half of their draws. It may
             // not if `p` is under 0.5, or if the draw's temperature is higher than the one that top-p saw.
             (_, Some(p)) if p < 0.5 || temperature > filter_temperature => Way::Walk,
             (None, _) => Way::Rejection,
-            (Some(..=BLOCK), Some(_)) if waiting.has_floor() => Way::Ahead,
+            (Some(..=BLOCK), Some(_)) if lazy.has_floor() => Way::Ahead,
             _ => Way::Walk,
         };
-        let (way, short_row_way) = (way(waiting.top_k), way(None));
+        let (way, short_row_way) = (way(lazy.top_k), way(None));
         let is_random = greedy_at.is_none() || (xtc_probability > 0.0 && xtc_probability < 1.0);
-        Self { waiting, later, filter_temperature, temperature, xtc_probability, way, short_row_way, is_random }
+        Self { lazy, later, filter_temperature, temperature, xtc_probability, way, short_row_way, is_random }
     }
 
     /// Top-k, unless it keeps all of a row of `len` entries.
     #[inline(always)]
     fn top_k(&self, len: usize) -> Option<usize> {
-        self.waiting.top_k.filter(|&k| k < len)
+        self.lazy.top_k.filter(|&k| k < len)
     }
 
     #[inline(always)]
@@ -123,22 +124,16 @@ impl Plan {
 
     /// Whether every token of a row of `len` entries survives.
     pub(super) fn keeps_all(&self, len: usize, xtc: bool) -> bool {
-        Waiting { top_k: self.top_k(len), ..self.waiting } == Waiting::default() && self.later(xtc).next().is_none()
+        Lazy { top_k: self.top_k(len), ..self.lazy } == Lazy::default() && self.later(xtc).next().is_none()
     }
 
-    /// Whether every draw that makes the pass over the row leaves bounds that hold for all of it.
-    #[inline]
-    pub(super) fn leaves_bounds(&self) -> bool {
-        self.way != Way::Greedy && self.xtc_probability == 0.0
-    }
-
-    /// Filters the pool of a row of `len` entries, sets the draw's temperature, and returns the cuts that still wait.
+    /// Filters the pool of a row of `len` entries, sets the draw's temperature, and returns the cuts that are not yet made.
     #[inline(always)]
     pub(super) fn filter(&self, pool: &mut Pool<'_>, len: usize, xtc: bool) -> Cuts {
         let mut cuts = Cuts { top_k: self.top_k(len), ..Cuts::default() };
-        self.waiting.top_n_sigma.inspect(|&n| Stage::TopNSigma(n).apply(pool, &mut cuts));
-        self.waiting.top_p.inspect(|&p| Stage::TopP(p).apply(pool, &mut cuts));
-        self.waiting.min_p.inspect(|&p| Stage::MinP(p).apply(pool, &mut cuts));
+        self.lazy.top_n_sigma.inspect(|&n| Stage::TopNSigma(n).apply(pool, &mut cuts));
+        self.lazy.top_p.inspect(|&p| Stage::TopP(p).apply(pool, &mut cuts));
+        self.lazy.min_p.inspect(|&p| Stage::MinP(p).apply(pool, &mut cuts));
         if !self.later.is_empty() {
             cuts = self.filter_later(pool, cuts, xtc);
         }
@@ -168,7 +163,7 @@ mod tests {
     use crate::Sampling;
 
     #[test]
-    fn each_request_has_the_way_that_its_seeds_depend_on() {
+    fn each_request_has_the_fastest_way_that_fits_it() {
         let (off, llama, vllm) = (Sampling::default, Sampling::llama_cpp, Sampling::vllm);
         for (sampling, way, later) in [
             (off(), Way::Rejection, 0),

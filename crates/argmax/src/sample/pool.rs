@@ -10,6 +10,7 @@ mod input;
 mod list;
 mod memory;
 mod nucleus;
+mod source;
 mod sums;
 mod top_k;
 mod unread;
@@ -22,6 +23,7 @@ pub(super) use self::input::{Input, check_max};
 pub(super) use self::list::TokenList;
 pub(super) use self::memory::{Memory, emptied, grow};
 pub(super) use self::nucleus::Nucleus;
+pub(super) use self::source::Source;
 pub(super) use self::top_k::collect_top_k;
 pub(super) use self::unread::UnreadRow;
 use crate::error::Error;
@@ -49,35 +51,31 @@ pub(super) struct Pool<'a> {
     pub(super) level: Level,
     /// Working memory: a weight for each block.
     pub(super) masses: &'a mut [f64],
+    /// The source's flag, to be cleared if the bounds stop holding for the whole row.
+    has_bounds: &'a mut bool,
 }
 
 impl<'a> Pool<'a> {
-    /// Call [`Self::scan`] next. It is a separate step so that the pool, which is large, is not copied out of a `Result`.
+    /// Every token of the source's row, weighed at `temperature`. They are a list if a mask allows at most one token in
+    /// `sparse`, and otherwise the unread row.
     #[inline(always)]
-    pub(super) fn new(input: &Input<'a>, memory: &'a mut Memory) -> Self {
+    pub(super) fn new(source: &'a mut Source<'_>, sparse: usize, temperature: f32) -> Result<Self, Error> {
+        let Source { input, memory, has_bounds } = source;
         memory.fit(input.capacity);
         let Memory { words, bounds, buffers, masses, tokens, logits, work } = memory;
         let (row, level) = (input.masked(words), input.row.level);
-        let row = UnreadRow::new(AdjustedRow::new(row, 0, input.adjustments, &mut buffers[0]), aligned(bounds));
-        let candidates = Candidates::Row(row, TokenList::new(level, tokens, logits, work));
-        Self { candidates, softmax: Softmax::new(0.0, 1.0), level, masses }
-    }
-
-    /// Makes the pass, or lists the tokens of a mask that allows at most one in `sparse`, and finds the best logit.
-    #[inline(always)]
-    pub(super) fn scan(&mut self, input: &Input<'_>, sparse: usize, temperature: f32) -> Result<(), Error> {
-        let Candidates::Row(row, list) = &mut self.candidates else { unreachable!("a new pool is a row") };
-        let max = if let Some(mask) = row.logits.row.sparse(sparse) {
-            let max = gather(mask, &row.logits, list)?;
-            self.make_list();
-            max
+        let mut list = TokenList::new(level, tokens, logits, work);
+        let adjusted = AdjustedRow::new(row, 0, input.adjustments, &mut buffers[0]);
+        let (max, candidates) = if let Some(mask) = row.sparse(sparse) {
+            (gather(mask, &adjusted, &mut list)?, Candidates::List(list))
         } else {
-            row.scan(input.is_scanned, f32::NEG_INFINITY)?;
+            let mut row = UnreadRow::new(adjusted, aligned(bounds));
+            row.scan(*has_bounds, f32::NEG_INFINITY)?;
             check_max(row.max, || row.argmax())?;
-            row.max
+            *has_bounds = true;
+            (row.max, Candidates::Row(row, list))
         };
-        self.softmax = Softmax::new(max, temperature);
-        Ok(())
+        Ok(Self { candidates, softmax: Softmax::new(max, temperature), level, masses, has_bounds })
     }
 
     /// Keeps what passes `cuts`, as a list. With no cuts, that is every token.
@@ -119,7 +117,10 @@ impl<'a> Pool<'a> {
     /// Drops the tokens that rank before `token`, a candidate whose logit is `logit`.
     pub(super) fn drop_better(&mut self, token: u32, logit: f32) {
         match &mut self.candidates {
-            Candidates::Row(row, _) => row.drop_better(token, logit),
+            Candidates::Row(row, _) => {
+                row.drop_better(token, logit);
+                *self.has_bounds = false;
+            }
             Candidates::List(list) => {
                 list.retain(|other| other.logit < logit || (other.logit == logit && other.token >= token));
             }

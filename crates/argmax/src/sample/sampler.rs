@@ -8,7 +8,7 @@ use super::distribution::Distribution;
 use super::draw::{Candidate, Goal, draw};
 use super::logprobs::{Logprobs, Scoring};
 use super::plan::Plan;
-use super::pool::{Input, emptied};
+use super::pool::{Input, Source, emptied};
 use super::random::{Purpose, Random, Stream};
 use super::scratch::Scratch;
 use super::verify::verify;
@@ -20,7 +20,7 @@ use crate::settings::{Sampling, check_bias};
 /// Picks one request's tokens. It holds the settings, the seed and the history, which is the prompt's and the generated
 /// tokens in the order observed. Its memory, and the time to clone it, are in proportion to the history.
 ///
-/// The same settings, seed, history and row give the same tokens on every CPU. `Debug` shows none of the history's tokens.
+/// The same settings, seed, calls and rows give the same tokens on every CPU. `Debug` shows none of the history's tokens.
 ///
 /// ```
 /// use inferkit_argmax::{Logits, Sampler, Sampling, Scratch};
@@ -77,8 +77,8 @@ impl Sampler {
 
     /// Draws a token from [`distribution`](Self::distribution), and [observes](Self::observe) it.
     ///
-    /// The random numbers are a function of the seed, the [forks](Self::fork) and the number of generated tokens. So a
-    /// clone or a [`rewind`](Self::rewind) gives the same tokens again, whether or not log-probabilities are asked for.
+    /// The random numbers are a function of the seed, the [forks](Self::fork), the number of [rewinds](Self::rewind)
+    /// and the number of generated tokens. So the same calls give the same tokens, on this sampler or on a clone, whether or not log-probabilities are asked for.
     ///
     /// # Errors
     ///
@@ -87,12 +87,13 @@ impl Sampler {
     /// and the settings are not greedy. An error leaves the sampler as it was.
     pub fn pick<'s>(&mut self, logits: Logits<'_>, scratch: &'s mut Scratch) -> Result<Picked<'s>, Error> {
         let picked = self.draw(logits, 0, scratch)?;
-        self.history.observe(picked.token);
+        self.random.discard_drafts(self.history.generated());
+        self.observe(picked.token);
         Ok(picked)
     }
 
     /// As [`pick`](Self::pick), but it does not observe the token. Attempt 0 gives `pick`'s token, and each other attempt
-    /// is independent of the rest, and of [`verify`](Self::verify).
+    /// is independent of it, of the rest, and of [`verify`](Self::verify).
     ///
     /// It is for a runtime that checks a token against a grammar, and computes the mask only if the check fails. That
     /// gives the same distribution as masking first only if no filter is on, here as in llama.cpp: with a mask, top-k and
@@ -119,26 +120,29 @@ impl Sampler {
         let Scratch { overlays: [overlay, _], target, lists, units, top, .. } = scratch;
         let random = self.stream(Purpose::Attempt(attempt))?;
         let token = self.with_input(logits, overlay, |input| {
-            let token = draw(&self.plan, input, random, &mut target.pool, units)?;
+            let source = &mut Source::new(input, &mut target.pool);
+            let token = draw(&self.plan, source, random, units)?;
             if self.scoring.top.is_some() {
-                let input = &Input { is_scanned: self.plan.leaves_bounds(), ..*input };
-                self.scoring.score(&self.plan, input, token, (target, lists, top))?;
+                self.scoring.score(&self.plan, source, token, (&mut target.listed, lists, top))?;
             }
             Ok(token)
         })?;
         Ok(self.picked(token, scratch))
     }
 
-    /// One position of speculative decoding. The result is distributed as that of [`pick`](Self::pick) on `logits`, is
-    /// `draft` as often as that allows, and is observed. If it is not `draft`, discard the drafts that follow.
+    /// One position of speculative decoding. Whatever `draft` is, the result is distributed as that of
+    /// [`pick`](Self::pick) on `logits`, and is observed. If it is not `draft`, discard the drafts that follow.
     ///
-    /// With `p` and `q` the [distributions](Self::distribution) of `logits` and `draft_logits`, which may differ in
-    /// length, it accepts `draft` with probability `min(1, p / q)`, and otherwise draws from `max(0, p - q)`. A draft
-    /// with `q = 0` gets a plain draw.
+    /// Let `p` and `q` be the [distributions](Self::distribution) of `logits` and `draft_logits`, which may differ in
+    /// length. The result is `draft` with this probability:
     ///
-    /// **`draft` must have been picked from `draft_logits` by this sampler, at the history that it has now.** Any other
-    /// draft biases the text, and so does dropping a draft because of its value. A greedy or n-gram draft needs no
-    /// `verify`: call `pick` and compare, and the text is the same as with no drafts.
+    /// | The draft was | Probability |
+    /// |---|---|
+    /// | Picked from `draft_logits` by this sampler and rewound, or by a clone made since its last rewind | `min(1, p / q)`, the most that is possible |
+    /// | Chosen in any other way: greedily, by n-grams, or by another sampler or a fork | `p`. Calling `pick` and comparing does as well, in less time. |
+    ///
+    /// `verify` draws from `q` again with the random numbers that picked the draft. So decide whether to verify a
+    /// position without looking at the token that was picked there: skipping the drafts that look wrong biases the text.
     ///
     /// ```
     /// # use inferkit_argmax::{Logits, Sampler, Sampling, Scratch};
@@ -162,24 +166,30 @@ impl Sampler {
         draft_logits: Logits<'_>,
         scratch: &'s mut Scratch,
     ) -> Result<Picked<'s>, Error> {
-        let Scratch { overlays: [overlay, draft_overlay], target, draft: drafted, lists, top, .. } = scratch;
-        let random = self.stream(Purpose::Verify)?;
+        let Scratch { overlays: [overlay, draft_overlay], target, draft: drafted, lists, units, top } = scratch;
+        let (for_draft, random) = (self.stream(Purpose::Draft)?, self.stream(Purpose::Verify)?);
         let token = self.with_input(logits, overlay, |input| {
-            let mut p = Distribution::new(&self.plan, input, Goal::Compare, target, lists)?;
+            let source = &mut Source::new(input, &mut target.pool);
+            let mut p = Distribution::new(&self.plan, source, Goal::Compare, &mut target.listed, lists)?;
             let token = self.with_input(draft_logits, draft_overlay, |draft_input| {
-                let mut q = Distribution::new(&self.plan, draft_input, Goal::Compare, drafted, lists)?;
+                // The method needs a draw from q, and the caller's draft may be anything. If it is this sampler's own
+                // pick, this is the same token.
+                let source = &mut Source::new(draft_input, &mut drafted.pool);
+                let drawn = self.plan.is_random.then(|| draw(&self.plan, source, for_draft, units)).transpose()?;
+                let mut q = Distribution::new(&self.plan, source, Goal::Compare, &mut drafted.listed, lists)?;
+                let drawn = drawn.unwrap_or_else(|| q.draw(0.0).token);
                 emptied(&mut lists[0], input.capacity);
                 emptied(&mut lists[1], draft_input.capacity);
-                Ok(verify(&mut p, &mut q, draft, random, lists))
+                Ok(verify(&mut p, &mut q, drawn, random, lists))
             })?;
             if self.scoring.top.is_some() {
-                self.scoring.score(&self.plan, input, token, (target, lists, top))?;
+                self.scoring.score(&self.plan, source, token, (&mut target.listed, lists, top))?;
             }
             Ok(token)
         })?;
-        let picked = self.picked(token, scratch);
+        self.random.note_verified(self.history.generated(), token == draft);
         self.history.observe(token);
-        Ok(picked)
+        Ok(self.picked(token, scratch))
     }
 
     /// The log-probability of a given token, such as a prompt's. It does not [`observe`](Self::observe) the token.
@@ -191,7 +201,10 @@ impl Sampler {
     /// As for [`distribution`](Self::distribution).
     pub fn score<'s>(&self, logits: Logits<'_>, token: u32, scratch: &'s mut Scratch) -> Result<Logprobs<'s>, Error> {
         let Scratch { overlays: [overlay, _], target, lists, top, .. } = scratch;
-        self.with_input(logits, overlay, |input| self.scoring.score(&self.plan, input, token, (target, lists, top)))?;
+        self.with_input(logits, overlay, |input| {
+            let source = &mut Source::new(input, &mut target.pool);
+            self.scoring.score(&self.plan, source, token, (&mut target.listed, lists, top))
+        })?;
         Ok(top.logprobs())
     }
 
@@ -208,7 +221,8 @@ impl Sampler {
         require((0.0..1.0).contains(&uniform), "uniform", uniform, "at least 0 and below 1")?;
         let Scratch { overlays: [overlay, _], target, lists, .. } = scratch;
         self.with_input(logits, overlay, |input| {
-            Ok(Distribution::new(&self.plan, input, Goal::Draw, target, lists)?.draw(uniform))
+            let source = &mut Source::new(input, &mut target.pool);
+            Ok(Distribution::new(&self.plan, source, Goal::Draw, &mut target.listed, lists)?.draw(uniform))
         })
     }
 
@@ -225,7 +239,8 @@ impl Sampler {
         let Scratch { overlays: [overlay, _], target, lists, .. } = scratch;
         self.with_input(logits, overlay, |input| {
             target.pool.fit(input.capacity);
-            let mut distribution = Distribution::new(&self.plan, input, Goal::List, target, lists)?;
+            let source = &mut Source::new(input, &mut target.pool);
+            let mut distribution = Distribution::new(&self.plan, source, Goal::List, &mut target.listed, lists)?;
             distribution.list(emptied(&mut lists[0], input.capacity));
             Ok(())
         })?;
@@ -239,18 +254,23 @@ impl Sampler {
     }
 
     /// Adds a generated token to the history. [`pick`](Self::pick) and [`verify`](Self::verify) do this themselves.
+    #[inline]
     pub fn observe(&mut self, token: u32) {
+        self.random.note_picked(self.history.generated());
         self.history.observe(token);
     }
 
     /// Forgets up to `n` generated tokens, newest first, as after a rejected draft. The prompt stays.
     ///
-    /// **Do not use it to pick again after a grammar refuses a token.** A second `pick` replays the same random numbers,
-    /// which biases the text: a token whose probability is 0.5 can come up 0.75 of the time. Use [`draw`](Self::draw).
+    /// If it forgets any, the sampler goes on with new random numbers, so picking again is an independent draw. To replay
+    /// the same tokens, keep a clone.
     ///
     /// It takes time in proportion to `n`, plus the prompt tokens that were observed after those, which it observes again.
     pub fn rewind(&mut self, n: usize) {
-        self.history.rewind(n);
+        if n.min(self.history.generated()) > 0 {
+            self.history.rewind(n);
+            self.random.rewind();
+        }
     }
 
     /// A clone whose random numbers are independent of this sampler's and of every other `branch`'s, as for `n > 1`.
@@ -300,7 +320,7 @@ impl Sampler {
         let (allowed, ends) = (self.allowed.as_deref(), self.history.early_ends());
         let mut without = |ends: &[u32]| {
             let adjustments = self.history.adjustments(capacity, ends, overlay);
-            work(&Input { row, forbidden, allowed, adjustments, capacity, is_scanned: false })
+            work(&Input { row, forbidden, allowed, adjustments, capacity })
         };
         match without(ends) {
             Err(Error::Empty) if !ends.is_empty() => without(&[]),
@@ -321,7 +341,7 @@ impl Sampler {
         }
     }
 
-    /// `token`, before it is observed, with the log-probabilities that were left in `scratch`.
+    /// `token`, with the log-probabilities that were left in `scratch`.
     #[inline(always)]
     fn picked<'s>(&self, token: u32, scratch: &'s Scratch) -> Picked<'s> {
         Picked { token, is_end: self.history.is_end(token), logprobs: self.scoring.top.map(|_| scratch.top.logprobs()) }

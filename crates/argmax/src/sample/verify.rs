@@ -10,7 +10,7 @@ use super::random::{Stream, locate};
 /// so on average `verify` makes one.
 const TRIES: usize = 256;
 
-/// `lists` are empty.
+/// `draft` was drawn from `q`, and `lists` are empty.
 pub(super) fn verify(
     p: &mut Distribution<'_>,
     q: &mut Distribution<'_>,
@@ -18,11 +18,7 @@ pub(super) fn verify(
     mut random: Stream,
     lists: &mut Lists,
 ) -> u32 {
-    let drafted = f64::from(q.probability(draft));
-    if drafted == 0.0 {
-        return p.draw(random.uniform()).token;
-    }
-    if random.uniform() * drafted < f64::from(p.probability(draft)) {
+    if random.uniform() * f64::from(q.probability(draft)) < f64::from(p.probability(draft)) {
         return draft;
     }
     for _ in 0..TRIES {

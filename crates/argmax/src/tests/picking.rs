@@ -147,11 +147,11 @@ fn the_picks_of_one_sampler_follow_the_distribution() {
 }
 
 #[test]
-fn a_draft_that_could_not_have_been_picked_gets_a_plain_draw() {
+fn a_draft_that_was_not_picked_is_verified_to_a_token_that_follows_the_distribution() {
     let (sampling, mut scratch) = (Sampling::default().seed(1).top_k(3), Scratch::default());
     let (target, drafted) = (Logits::new(&[2.0f32, 1.5, 1.0, 0.5, 0.0]), Logits::new(&[0.0f32, 1.0, 2.0, 3.0]));
     let sampler = Sampler::new(sampling.clone()).unwrap();
-    for draft in [0, 4, u32::MAX] {
+    for draft in [0, 1, 2, 3, 4, u32::MAX] {
         let verify = |i: u64| sampler.fork(i).verify(target, draft, drafted, &mut scratch).unwrap().token;
         assert_follows(&distribution(&sampler, target), &(0..PICKS).map(verify).collect::<Vec<_>>(), &sampling);
     }
@@ -159,11 +159,14 @@ fn a_draft_that_could_not_have_been_picked_gets_a_plain_draw() {
 
 #[test]
 fn a_residual_too_light_for_rejection_is_listed() {
-    // The draft's row has one more token, so the residual is a ten-thousandth of `p`, in the same proportions.
-    let (sampling, row, mut scratch) = (Sampling::default().seed(1), [2.0f32, 1.0, 0.0, -7.0], Scratch::default());
-    let (sampler, target) = (Sampler::new(sampling.clone()).unwrap(), Logits::new(&row[..3]));
-    let verify = |i: u64| sampler.fork(i).verify(target, 3, Logits::new(&row), &mut scratch).unwrap().token;
-    assert_follows(&distribution(&sampler, target), &(0..DRAFTS).map(verify).collect::<Vec<_>>(), &sampling);
+    // The draft's row has one more token, so the residual is a five-hundredth of `p`, in the same proportions.
+    let (sampling, row, mut scratch) = (Sampling::default().seed(1), [2.0f32, 1.0, 0.0, -3.8], Scratch::default());
+    let (sampler, target, drafted) =
+        (Sampler::new(sampling.clone()).unwrap(), Logits::new(&row[..3]), Logits::new(&row));
+    let rounds = (0..100 * DRAFTS).map(|i| speculate(sampler.fork(i), target, drafted, &mut scratch));
+    let replacements = Vec::from_iter(rounds.filter(|&(draft, _)| draft == 3).map(|(_, token)| token));
+    assert!(replacements.len() > 100);
+    assert_follows(&distribution(&sampler, target), &replacements, &sampling);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `draw`'s attempts are independent of each other, and of `verify`.
+//! `draw`'s attempts are independent of each other and of `verify`, and what follows a rewind of what it forgot.
 
 use inferkit_argmax::{Logits, Order, Sampler, Sampling, Scratch};
 
@@ -50,17 +50,44 @@ fn attempts_pass_a_chi_squared_test_of_independence() {
 fn an_attempt_and_verify_or_the_next_token_pass_a_chi_squared_test_of_independence() {
     let (row, mut scratch) = (row(), Scratch::default());
     let logits = Logits::new(&row);
-    for (sampling, attempt) in requests().iter().flat_map(|sampling| [0, 1, 2].map(|attempt| (sampling, attempt))) {
+    for (sampling, attempt) in
+        requests().iter().flat_map(|sampling| [1, 2, u32::MAX].map(|attempt| (sampling, attempt)))
+    {
         let sampler = Sampler::new(sampling.clone()).unwrap();
         let (verified, next): (Vec<_>, Vec<_>) = Iterator::unzip((0..DRAWS).map(|i| {
             let mut fork = sampler.fork(i);
             let drawn = fork.draw(logits, attempt, &mut scratch).unwrap().token;
-            // A draft that is impossible gets a plain draw.
             let verified = fork.verify(logits, 0, logits, &mut scratch).unwrap().token;
             ([drawn, verified], [drawn, fork.pick(logits, &mut scratch).unwrap().token])
         }));
         assert_independent(&sampler, &row, verified.into_iter());
         assert_independent(&sampler, &row, next.into_iter());
+    }
+}
+
+#[test]
+fn tokens_before_and_after_a_rewind_pass_a_chi_squared_test_of_independence() {
+    type Call = fn(&mut Sampler, Logits<'_>, &mut Scratch) -> u32;
+    let pick: Call = |sampler, logits, scratch| sampler.pick(logits, scratch).unwrap().token;
+    let verify: Call = |sampler, logits, scratch| sampler.verify(logits, 3, logits, scratch).unwrap().token;
+    let speculate: Call = |sampler, logits, scratch| {
+        let draft = sampler.pick(logits, scratch).unwrap().token;
+        sampler.rewind(1);
+        sampler.verify(logits, draft, logits, scratch).unwrap().token
+    };
+    let (row, mut scratch) = (row(), Scratch::default());
+    for sampling in requests() {
+        let mut sampler = Sampler::new(sampling).unwrap();
+        for calls in [[pick, pick], [verify, pick], [verify, verify], [speculate, speculate], [speculate, verify]] {
+            // Each call makes two tokens, so both the position that is rewound to and a later one are tested.
+            let mut twice = |call: Call| {
+                let tokens = [(); 2].map(|()| call(&mut sampler, Logits::new(&row), &mut scratch));
+                sampler.rewind(2);
+                tokens
+            };
+            let rounds = Vec::from_iter((0..DRAWS).map(|_| calls.map(&mut twice)));
+            (0..2).for_each(|at| assert_independent(&sampler, &row, rounds.iter().map(|[a, b]| [a[at], b[at]])));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod attempts;
 #[path = "../digest.rs"]
 mod digest;
+mod drafts;
 mod draws;
 mod errors;
 mod extremes;

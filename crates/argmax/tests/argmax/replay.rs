@@ -46,19 +46,33 @@ fn started(sampling: Sampling) -> Sampler {
 }
 
 #[test]
-fn a_rewind_replays_the_same_tokens() {
-    let (row, drafted, mut scratch) = (row(1, 1500), row(2, 1400), Scratch::default());
+fn each_rewind_gives_a_new_text_and_the_same_calls_give_the_same_texts() {
+    let (row, mut scratch) = (row(1, 1500), Scratch::default());
     for sampling in requests() {
-        let mut sampler = started(sampling.seed(1));
-        let want = text(&sampler);
-        for &token in &want {
-            let draft = sampler.pick(Logits::new(&drafted), &mut scratch).unwrap().token;
-            sampler.rewind(1);
-            sampler.verify(Logits::new(&row), draft, Logits::new(&drafted), &mut scratch).unwrap();
-            (0..12).for_each(|token| sampler.observe(token));
-            sampler.rewind(13);
-            assert_eq!(sampler.pick(Logits::new(&row), &mut scratch).unwrap().token, token);
-        }
+        let [first, second] = [(); 2].map(|()| {
+            let mut sampler = started(sampling.clone().seed(1));
+            let regenerate = |_: usize| {
+                let want = text(&sampler);
+                want.iter()
+                    .for_each(|&token| assert_eq!(sampler.pick(Logits::new(&row), &mut scratch).unwrap().token, token));
+                sampler.rewind(want.len());
+                want
+            };
+            Vec::from_iter((0..5).map(regenerate))
+        });
+        assert_eq!((&first, BTreeSet::from_iter(&first).len()), (&second, 5));
+    }
+}
+
+#[test]
+fn a_rewind_that_forgets_no_token_changes_nothing() {
+    let mut sampler = Sampler::new(Sampling::default().seed(1)).unwrap();
+    sampler.observe_prompt(3);
+    for n in [9, 0] {
+        let before = text(&sampler);
+        sampler.rewind(n);
+        assert_eq!(text(&sampler), before);
+        sampler.observe(4);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The exact walk, which works on any pool and also gives probabilities.
 //!
 //! ```text
-//! make the cuts that still wait, and sum the weight of each block of survivors
+//! make the cuts that are not yet made, and sum the weight of each block of survivors
 //! find the block at which the running total exceeds uniform × total
 //! weigh that block again, and find the token in it the same way
 //! ```
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
             // This floor drops the tokens that are too light to have any weight.
             pool.cut(cuts.with_floor(pool.softmax.floor(0.0)));
         }
-        let Pool { candidates, softmax, level, masses } = pool;
+        let Pool { candidates, softmax, level, masses, .. } = pool;
         let (blocks, total, survivors) = match (candidates, goal) {
             (Candidates::List(list), _) => {
                 let (tokens, logits) = list.into_parts();
@@ -108,7 +108,7 @@ impl<'a> Walk<'a> {
             Survivors::Row(_) | Survivors::Weights(_) => (block * BLOCK + at) as u32,
             Survivors::List { tokens, .. } => tokens[block * BLOCK + at],
         };
-        Candidate::new(token, f64::from(weights[at]) / self.total)
+        Candidate::new(token, f64::from(weights[at]) * self.scale())
     }
 
     /// A token's probability, as [`Self::list`] gives it, or 0.
@@ -121,19 +121,25 @@ impl<'a> Walk<'a> {
                 tokens.binary_search(&token).map_or(0.0, |at| weigh(logits.as_flattened()[at]))
             }
         };
-        if weight > 0.0 { Candidate::new(token, weight / self.total).probability } else { 0.0 }
+        if weight > 0.0 { Candidate::new(token, weight * self.scale()).probability } else { 0.0 }
     }
 
     /// Adds every survivor to `out`.
     pub(crate) fn list(&mut self, out: &mut Vec<Candidate>) {
-        let (mut buffer, masses, total) = (Buffer::new(), self.masses, self.total);
+        let (mut buffer, masses, scale) = (Buffer::new(), self.masses, self.scale());
         dispatch!(self.level, simd => for block in (0..masses.len()).filter(|&block| masses[block] > 0.0) {
             let (weights, first) = (self.weights(simd, block, &mut buffer).as_flattened(), block * BLOCK);
             match self.survivors {
-                Survivors::List { tokens, .. } => extend(out, tokens[first..].iter().copied(), weights, total),
-                _ => extend(out, (0..BLOCK as u32).map(|at| first as u32 + at), weights, total),
+                Survivors::List { tokens, .. } => extend(out, tokens[first..].iter().copied(), weights, scale),
+                _ => extend(out, (0..BLOCK as u32).map(|at| first as u32 + at), weights, scale),
             }
         });
+    }
+
+    /// The probability of a weight of 1. Dividing each weight by the total makes `distribution` about 10% slower.
+    #[inline(always)]
+    fn scale(&self) -> f64 {
+        self.total.recip()
     }
 
     #[inline(always)]

@@ -14,11 +14,15 @@ pub(crate) struct Input<'a> {
     pub(crate) adjustments: Adjustments<'a>,
     /// The row's length before a short mask ends it. Memory is sized by this, so that it does not depend on the mask.
     pub(crate) capacity: usize,
-    /// Whether a draw has just left this row's bounds in the memory, so that the pass can be skipped.
-    pub(crate) is_scanned: bool,
 }
 
 impl<'a> Input<'a> {
+    /// The row as the caller gave it, without the request's adjustments and allowed tokens.
+    #[inline]
+    pub(crate) fn raw(&self) -> Self {
+        Self { adjustments: Adjustments::NONE, allowed: None, ..*self }
+    }
+
     /// The row under one mask, kept in `words`, that also applies `forbidden` and `allowed`.
     #[inline(always)]
     pub(crate) fn masked(&self, words: &'a mut [u32]) -> Row<'a> {

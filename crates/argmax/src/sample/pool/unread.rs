@@ -45,9 +45,9 @@ impl<'a> UnreadRow<'a> {
     /// Makes the pass, unless the bounds are there from an earlier one, and finds `max`. If no logit is above `to_beat`,
     /// it stops early, and `max` may be anything up to `to_beat`.
     #[inline(never)]
-    pub(crate) fn scan(&mut self, is_scanned: bool, to_beat: f32) -> Result<(), Error> {
+    pub(crate) fn scan(&mut self, has_bounds: bool, to_beat: f32) -> Result<(), Error> {
         dispatch!(self.level(), simd => {
-            if !is_scanned {
+            if !has_bounds {
                 self.logits.row.maxima(simd, &|index| self.logits.forbids(index), 1, self.bounds)?;
             }
             if self.logits.adjustments.may_rise() {
