@@ -18,6 +18,9 @@ pub enum DType {
     I8,
     /// Unsigned 8-bit integers.
     U8,
+    /// Unsigned 16-bit integers, as Qualcomm's runners give. No typed row has them, since a `&[u16]` is more often the
+    /// bits of [`F16`](Self::F16).
+    U16,
 }
 
 impl DType {
@@ -26,14 +29,14 @@ impl DType {
     pub(crate) const fn width(self) -> usize {
         match self {
             Self::F32 => 4,
-            Self::F16 | Self::BF16 | Self::I16 => 2,
+            Self::F16 | Self::BF16 | Self::I16 | Self::U16 => 2,
             Self::I8 | Self::U8 => 1,
         }
     }
 
     #[inline]
     pub(crate) const fn is_integer(self) -> bool {
-        matches!(self, Self::I16 | Self::I8 | Self::U8)
+        matches!(self, Self::I16 | Self::U16 | Self::I8 | Self::U8)
     }
 }
 
@@ -44,6 +47,7 @@ impl fmt::Display for DType {
             Self::F16 => "f16",
             Self::BF16 => "bf16",
             Self::I16 => "i16",
+            Self::U16 => "u16",
             Self::I8 => "i8",
             Self::U8 => "u8",
         })

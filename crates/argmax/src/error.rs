@@ -48,7 +48,7 @@ pub enum Error {
     )]
     TooManyMasks,
     /// [`dequantize`](crate::Logits::dequantize) was called on a row of floats.
-    #[error("a row of {dtype} cannot be dequantized; only i16, i8 and u8 can")]
+    #[error("a row of {dtype} cannot be dequantized; only i16, u16, i8 and u8 can")]
     #[non_exhaustive]
     NotQuantized {
         /// The row's type.

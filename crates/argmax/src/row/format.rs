@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask16x32, u8x64, u16x16, u16x32};
 
 pub(crate) use self::half::{BF16, F16};
-pub(crate) use self::integer::{I8, I16, U8};
+pub(crate) use self::integer::{I8, I16, U8, U16};
 pub(crate) use self::single::F32;
 use crate::dtype::DType;
 use crate::simd::blend::BlockMask;
@@ -54,7 +54,7 @@ pub(crate) trait Format: Sized {
 /// Evaluates `$body` with `$format` as the [`Format`] of `$dtype`.
 macro_rules! with_format {
     ($dtype:expr, $format:ident => $body:expr) => {
-        with_format!(@arms $dtype, $format, $body, F32 F16 BF16 I16 I8 U8)
+        with_format!(@arms $dtype, $format, $body, F32 F16 BF16 I16 U16 I8 U8)
     };
     (@arms $dtype:expr, $format:ident, $body:expr, $($name:ident)*) => {
         match $dtype {

@@ -10,7 +10,8 @@ use half::{bf16, f16};
 use crate::simd::level;
 use crate::{DType, Logits};
 
-pub(super) const DTYPES: [DType; 6] = [DType::F32, DType::F16, DType::BF16, DType::I16, DType::I8, DType::U8];
+pub(super) const DTYPES: [DType; 7] =
+    [DType::F32, DType::F16, DType::BF16, DType::I16, DType::U16, DType::I8, DType::U8];
 
 /// Every instruction set that this machine has.
 pub(super) fn levels() -> Vec<Level> {
@@ -37,6 +38,7 @@ pub(super) fn encode(dtype: DType, value: f32, bytes: &mut Vec<u8>) -> f32 {
         DType::F16 => push!(f16::from_f32(value)),
         DType::BF16 => push!(bf16::from_f32(value)),
         DType::I16 => push!(value as i16),
+        DType::U16 => push!(value as u16),
         DType::I8 => push!(value as i8),
         DType::U8 => push!(value as u8),
     }

@@ -79,7 +79,7 @@ fn for_each_request(rng: &mut Rng, mut test: impl FnMut(&mut Rng, &Request, &[f3
                 false => Request { sampling, history: Vec::new() },
             };
             let case = loop {
-                let dtype = DTYPES[rng.usize(..9).saturating_sub(3)];
+                let dtype = DTYPES[rng.usize(..10).saturating_sub(3)];
                 let case =
                     if rng.bool() { Case::random(rng, dtype, values) } else { Case::plain(DType::F32, values, 0) };
                 if request.adjust(&case).iter().any(|&(_, logit)| logit.is_finite()) {

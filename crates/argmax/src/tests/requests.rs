@@ -40,7 +40,7 @@ impl Request {
             4 => values[rng.usize(..len)] = f32::INFINITY,
             _ => {}
         }
-        let dtype = DTYPES[rng.usize(..9).saturating_sub(3)];
+        let dtype = DTYPES[rng.usize(..10).saturating_sub(3)];
         (request, Case::random(rng, dtype, &values))
     }
 

@@ -19,7 +19,7 @@ fn a_bad_row_is_named() {
         ),
         (
             Logits::new(&infinite).dequantize(1.0, 0).err(),
-            "a row of f32 cannot be dequantized; only i16, i8 and u8 can",
+            "a row of f32 cannot be dequantized; only i16, u16, i8 and u8 can",
         ),
     ];
     for (error, message) in errors {

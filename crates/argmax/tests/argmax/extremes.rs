@@ -1,6 +1,6 @@
 //! Settings and logits at the ends of their ranges.
 
-use inferkit_argmax::{Logits, Sampler, Sampling, Scratch};
+use inferkit_argmax::{DType, Logits, Sampler, Sampling, Scratch};
 
 fn survivors(sampler: &Sampler, row: &[f32]) -> Vec<(u32, f32)> {
     let mut scratch = Scratch::default();
@@ -56,6 +56,22 @@ fn integers_keep_their_order_under_any_zero_point() {
         assert_eq!(logits.argmax(), Ok(1));
         assert_eq!(logits.get(1), Some(-(zero_point as f32)));
     }
+}
+
+#[test]
+fn unsigned_16_bit_entries_keep_their_order_past_the_sign_bit() {
+    let mut row = vec![32_767_u16; 1000];
+    (row[3], row[300], row[700], row[999]) = (0, 32_768, 65_535, 40_000);
+    let bytes: Vec<u8> = row.iter().flat_map(|entry| entry.to_ne_bytes()).collect();
+    let logits = Logits::from_bytes(DType::U16, &bytes).unwrap().dequantize(0.5, 32_768).unwrap();
+    let mut best = Vec::new();
+    logits.top_k(3, &mut best).unwrap();
+    let best: Vec<(u32, f32)> = best.iter().map(|scored| (scored.token, scored.logit)).collect();
+    assert_eq!(best, [(700, 16_383.5), (999, 3616.0), (300, 0.0)]);
+    assert_eq!((logits.argmax(), logits.forbid(&[700, 999]).argmax()), (Ok(700), Ok(300)));
+    assert_eq!((logits.get(3), logits.allow(&[0b1000]).argmax()), (Some(-16_384.0), Ok(3)));
+    let mut sampler = Sampler::new(Sampling::default().seed(1)).unwrap();
+    assert_eq!(sampler.pick(logits, &mut Scratch::default()).unwrap().token, 700);
 }
 
 #[test]
