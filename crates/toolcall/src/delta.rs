@@ -1,7 +1,6 @@
 //! What one push gives, and the buffers that it is written to.
 
-use std::fmt::Write;
-use std::iter::FusedIterator;
+use crate::json::plain_len;
 
 /// What a [`Parser`](crate::Parser) has ready after a push: the `content` and `tool_calls` of OpenAI's delta.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,15 +67,7 @@ impl<'a> Iterator for Calls<'a> {
         let (name, id) = ((span.name > 0).then(|| take(span.name)), (span.id > 0).then(|| take(span.id)));
         Some(Call { index: span.index, name, id, arguments: take(span.arguments), is_complete: span.is_complete })
     }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.spans.len(), Some(self.spans.len()))
-    }
 }
-
-impl ExactSizeIterator for Calls<'_> {}
-
-impl FusedIterator for Calls<'_> {}
 
 /// The buffers that a delta borrows.
 #[derive(Clone, Debug, Default)]
@@ -149,21 +140,24 @@ impl Output {
 
     /// Adds to a JSON string in the last call's arguments.
     pub(crate) fn escaped(&mut self, mut text: &str) {
-        while let Some(at) = text.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' ')) {
-            let start = self.strings.len();
-            self.strings.push_str(&text[..at]);
-            match text.as_bytes()[at] {
-                b'"' => self.strings.push_str("\\\""),
-                b'\\' => self.strings.push_str("\\\\"),
-                b'\n' => self.strings.push_str("\\n"),
-                b'\r' => self.strings.push_str("\\r"),
-                b'\t' => self.strings.push_str("\\t"),
-                byte => _ = write!(self.strings, "\\u{byte:04x}"),
+        loop {
+            let (plain, rest) = text.split_at(plain_len(text));
+            self.arguments(plain);
+            match rest.bytes().next() {
+                None => return,
+                Some(b'"') => self.arguments("\\\""),
+                Some(b'\\') => self.arguments("\\\\"),
+                Some(b'\n') => self.arguments("\\n"),
+                Some(b'\r') => self.arguments("\\r"),
+                Some(b'\t') => self.arguments("\\t"),
+                Some(byte) => {
+                    let digit = usize::from(byte % 16);
+                    self.arguments(if byte < 16 { "\\u000" } else { "\\u001" });
+                    self.arguments(&"0123456789abcdef"[digit..=digit]);
+                }
             }
-            self.span().arguments += self.strings.len() - start;
-            text = &text[at + 1..];
+            text = &rest[1..];
         }
-        self.arguments(text);
     }
 
     /// Adds the end of the last call's arguments.

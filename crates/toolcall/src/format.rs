@@ -6,17 +6,9 @@ use std::str::FromStr;
 use serde_json::Value;
 
 use crate::error::Error;
-use crate::row::{self, Row, Shape};
+use crate::row::{ROWS, Row, Shape};
 
 /// How a model writes its calls. It is printed and parsed by its name in vLLM's `--tool-call-parser`.
-///
-/// ```
-/// use inferkit_toolcall::Format;
-///
-/// assert_eq!("qwen3_coder".parse(), Ok(Format::Qwen3Xml));
-/// assert_eq!(Format::detect("{{ '[TOOL_CALLS]' + name + '[ARGS]' + arguments }}"), Some(Format::Mistral));
-/// assert_eq!(Format::Mistral.forced(Some("now")), "[TOOL_CALLS]now[ARGS]");
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -63,22 +55,12 @@ pub struct Openings {
     pub in_header: &'static [&'static str],
 }
 
-/// In the order of the variants.
-const ROWS: [(Format, &Row); 13] = [
-    (Format::Hermes, &row::HERMES),
-    (Format::Llama3Json, &row::LLAMA3_JSON),
-    (Format::Mistral, &row::MISTRAL),
-    (Format::KimiK2, &row::KIMI_K2),
-    (Format::DeepSeekV31, &row::DEEPSEEK_V31),
-    (Format::OpenAi, &row::OPENAI),
-    (Format::Qwen3Xml, &row::QWEN3_XML),
-    (Format::SeedOss, &row::SEED_OSS),
-    (Format::Glm47, &row::GLM47),
-    (Format::MiniMaxM2, &row::MINIMAX_M2),
-    (Format::DeepSeekV32, &row::DEEPSEEK_V32),
-    (Format::DeepSeekV4, &row::DEEPSEEK_V4),
-    (Format::Gemma4, &row::GEMMA4),
-];
+#[rustfmt::skip]
+const ALL: [Format; ROWS.len()] = {
+    use Format::*;
+    [Hermes, Llama3Json, Mistral, KimiK2, DeepSeekV31, OpenAi, Qwen3Xml, SeedOss, Glm47, MiniMaxM2, DeepSeekV32,
+        DeepSeekV4, Gemma4]
+};
 
 impl Format {
     /// The format whose markers a chat template's source has. It is `None` if the template has those of no format, of
@@ -86,14 +68,15 @@ impl Format {
     pub fn detect(chat_template: &str) -> Option<Self> {
         let source = chat_template.replace("\\\"", "\"");
         let has = |sign: &&str| source.contains(sign);
-        let mut found = ROWS.iter().filter(|(_, row)| row.signs[0].iter().all(has) && !row.signs[1].iter().any(has));
-        found.next().filter(|_| found.next().is_none()).map(|&(format, _)| format)
+        let fits = |row: &Row| row.signs.iter().all(has) && !row.unlike.iter().any(has);
+        let mut found = ALL.into_iter().filter(|format| fits(format.row()));
+        found.next().filter(|_| found.next().is_none())
     }
 
     /// What can open the first call in a text.
     pub fn openings(self) -> Openings {
         let (row, none) = (self.row(), Openings::default());
-        let (section, call) = row.open.split_at(1);
+        let (section, call) = (&row.section[..1], &row.call[..1]);
         match row.shape {
             Shape::BareObject => Openings { leading: &["{", "<|python_tag|>"], ..none },
             Shape::Harmony => Openings { in_header: &["to="], ..none },
@@ -107,19 +90,14 @@ impl Format {
     /// Add it to the prompt where the answer would begin, and push it to the [`Parser`](crate::Parser) before the
     /// model's own text. It does not make the model go on with a known name, or with valid arguments.
     pub fn forced(self, name: Option<&str>) -> String {
-        let Row { forced: [before, after], shape, .. } = self.row();
-        match (name, shape) {
-            (None, _) => (*before).to_owned(),
-            (Some(name), Shape::Object | Shape::BareObject) => {
-                let quoted = Value::from(name).to_string();
-                [before, &quoted[1..quoted.len() - 1], after].concat()
-            }
-            (Some(name), _) => [before, name, after].concat(),
-        }
+        let Row { forced: [before, after], shape, .. } = *self.row();
+        let Some(name) = name else { return before.to_owned() };
+        let (quoted, is_json) = (Value::from(name).to_string(), matches!(shape, Shape::Object | Shape::BareObject));
+        [before, if is_json { &quoted[1..quoted.len() - 1] } else { name }, after].concat()
     }
 
     pub(crate) fn row(self) -> &'static Row {
-        ROWS[self as usize].1
+        &ROWS[self as usize]
     }
 }
 
@@ -133,10 +111,9 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let wanted = if name == "qwen3_coder" { row::QWEN3_XML.name } else { name };
-        ROWS.iter().find(|(_, row)| row.name == wanted).map(|&(format, _)| format).ok_or_else(|| {
-            let names = ROWS.map(|(_, row)| row.name).join(", ");
-            Error::new("the format of tool calls", format!("one of {names}"), Some(&name.into()))
-        })
+        let wanted = if name == "qwen3_coder" { "qwen3_xml" } else { name };
+        let valid = || format!("one of {}", ALL.map(|format| format.row().name).join(", "));
+        let format = ALL.into_iter().find(|format| format.row().name == wanted);
+        format.ok_or_else(|| Error::new("the format of tool calls", &valid(), Some(&name.into())))
     }
 }

@@ -1,42 +1,34 @@
 //! Each format as a row of markers. An empty marker is one that the format lacks.
 
-/// An opening marker and its closing one.
-pub(crate) type Pair = [&'static str; 2];
+type Pair = [&'static str; 2];
 
 #[derive(Debug)]
 pub(crate) struct Row {
     pub(crate) name: &'static str,
-    /// What opens a section, which may hold several calls, and what opens a call.
-    pub(crate) open: [&'static str; 2],
-    /// What closes each of those.
-    pub(crate) close: [&'static str; 2],
+    pub(crate) shape: Shape,
+    /// What opens and closes a section, which may hold several calls.
+    pub(crate) section: Pair,
     /// Whether a call of a known tool counts outside a section too.
     pub(crate) is_section_optional: bool,
+    /// What opens and closes a call. If the first ends with `"`, the name is quoted.
+    pub(crate) call: Pair,
+    pub(crate) naming: Naming,
     /// What stands between the name and the arguments.
     pub(crate) separator: &'static str,
-    pub(crate) naming: Naming,
-    pub(crate) shape: Shape,
-    /// What templates write before the first call's name, and after it as far as every call is alike.
-    pub(crate) forced: [&'static str; 2],
-    /// A template has this format if it has all of the first list, and none of the second.
-    pub(crate) signs: [&'static [&'static str]; 2],
+    pub(crate) key: Pair,
+    pub(crate) value: Pair,
+    /// Other openings of a value, which state that it is a string, or JSON.
+    pub(crate) stated: Pair,
+    /// If a value has a line feed at each end: that, and its closing marker.
+    pub(crate) padded_close: &'static str,
+    /// What templates write before the first call's name, and after it for as long as all calls are alike.
+    pub(crate) forced: Pair,
+    /// A template has this format if it has all of `signs` and none of `unlike`.
+    pub(crate) signs: &'static [&'static str],
+    pub(crate) unlike: &'static [&'static str],
 }
 
-/// What stands between a call's opening marker and the separator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Naming {
-    Plain,
-    /// The name and a `"`. The opening marker ends with the first quote.
-    Quoted,
-    /// The name, and perhaps this marker and an id.
-    ThenId(&'static str),
-    /// An id like `functions.NAME:0`.
-    InId,
-    /// `call:NAME`, where the model may drop the word.
-    AfterColon,
-}
-
-#[derive(Debug)]
 pub(crate) enum Shape {
     /// A JSON object with the name and the arguments.
     Object,
@@ -47,176 +39,87 @@ pub(crate) enum Shape {
     /// Messages, each with a header. A call's body is JSON.
     Harmony,
     /// A name, then keys and unquoted values.
-    Tagged(Tags),
-    /// A name, then JSON's nesting with Gemma's own keys and strings.
+    Tagged,
+    /// `call:` and a name, then JSON's nesting with Gemma's own keys and strings.
     Gemma,
 }
 
-#[derive(Debug)]
-pub(crate) struct Tags {
-    pub(crate) key: Pair,
-    pub(crate) value: Pair,
-    /// Other openings of a value, which state that it is a string, or JSON.
-    pub(crate) stated: [&'static str; 2],
-    /// If a value has a line feed at each end, that and its closing marker.
-    pub(crate) padded_close: &'static str,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Naming {
+    Plain,
+    /// The name may be followed by this marker and an id.
+    ThenId(&'static str),
+    /// The name is the middle of an id like `functions.NAME:0`.
+    InId,
 }
 
-const NONE: Row = Row {
-    name: "",
-    open: ["", ""],
-    close: ["", ""],
-    is_section_optional: false,
-    separator: "",
-    naming: Naming::Plain,
-    shape: Shape::Named,
-    forced: ["", ""],
-    signs: [&[], &[]],
+#[rustfmt::skip]
+const BLANK: Row = Row {
+    name: "", shape: Shape::Named, section: ["", ""], is_section_optional: false, call: ["", ""], naming: Naming::Plain,
+    separator: "", key: ["", ""], value: ["", ""], stated: ["", ""], padded_close: "", forced: ["", ""], signs: &[],
+    unlike: &[],
 };
 
-const NO_TAGS: Tags = Tags { key: ["", ""], value: ["", ""], stated: ["", ""], padded_close: "" };
-
-const PARAMETER: Tags = Tags { key: ["<parameter=", ">"], value: ["", "</parameter>"], ..NO_TAGS };
-
-pub(crate) const HERMES: Row = Row {
-    name: "hermes",
-    open: ["", "<tool_call>"],
-    close: ["", "</tool_call>"],
-    shape: Shape::Object,
-    // The space after the colon belongs to the next token.
-    forced: ["<tool_call>\n{\"name\": \"", "\", \"arguments\":"],
-    signs: [&["<tool_call>", "\"arguments"], &["<tool_calls>", "<function=", "<arg_key>", "<invoke"]],
-    ..NONE
+#[rustfmt::skip]
+const FUNCTION: Row = Row {
+    shape: Shape::Tagged, call: ["<function=", "</function>"], separator: ">",
+    key: ["<parameter=", ">"], value: ["", "</parameter>"], ..BLANK
 };
 
-pub(crate) const LLAMA3_JSON: Row = Row {
-    name: "llama3_json",
-    shape: Shape::BareObject,
-    forced: ["{\"name\": \"", "\", \"parameters\":"],
-    signs: [&["<|start_header_id|>", "{\"name\": \"", "\"parameters\": "], &["<tool_call>", "<function=", ">>>"]],
-    ..NONE
+#[rustfmt::skip]
+const DSML: Row = Row {
+    shape: Shape::Tagged, is_section_optional: true, call: ["<｜DSML｜invoke name=\"", "</｜DSML｜invoke>"], separator: ">",
+    key: ["<｜DSML｜parameter name=\"", "\""], value: [">", "</｜DSML｜parameter>"],
+    stated: ["string=\"true\">", "string=\"false\">"], ..BLANK
 };
 
-pub(crate) const MISTRAL: Row = Row {
-    name: "mistral",
-    open: ["", "[TOOL_CALLS]"],
-    separator: "[ARGS]",
-    naming: Naming::ThenId("[CALL_ID]"),
-    forced: ["[TOOL_CALLS]", "[ARGS]"],
-    signs: [&["[TOOL_CALLS]", "[ARGS]"], &[]],
-    ..NONE
-};
-
-pub(crate) const KIMI_K2: Row = Row {
-    name: "kimi_k2",
-    open: ["<|tool_calls_section_begin|>", "<|tool_call_begin|>"],
-    close: ["<|tool_calls_section_end|>", "<|tool_call_end|>"],
-    separator: "<|tool_call_argument_begin|>",
-    naming: Naming::InId,
-    // The model writes the id's number, which counts the calls of earlier turns too.
-    forced: ["<|tool_calls_section_begin|><|tool_call_begin|>functions.", ":"],
-    signs: [&["<|tool_calls_section_begin|>", "<|tool_call_argument_begin|>"], &[]],
-    ..NONE
-};
-
-pub(crate) const DEEPSEEK_V31: Row = Row {
-    name: "deepseek_v31",
-    open: ["<｜tool▁calls▁begin｜>", "<｜tool▁call▁begin｜>"],
-    close: ["<｜tool▁calls▁end｜>", "<｜tool▁call▁end｜>"],
-    separator: "<｜tool▁sep｜>",
-    forced: ["<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>", "<｜tool▁sep｜>"],
-    signs: [&["<｜tool▁calls▁begin｜>", "<｜tool▁sep｜>"], &["```json"]],
-    ..NONE
-};
-
-pub(crate) const OPENAI: Row = Row {
-    name: "openai",
-    close: ["", "<|call|>"],
-    shape: Shape::Harmony,
-    forced: [" to=functions.", "<|channel|>commentary json<|message|>"],
-    signs: [&["<|channel|>", "<|message|>", "to="], &[]],
-    ..NONE
-};
-
-pub(crate) const QWEN3_XML: Row = Row {
-    name: "qwen3_xml",
-    open: ["<tool_call>", "<function="],
-    close: ["</tool_call>", "</function>"],
-    is_section_optional: true,
-    separator: ">",
-    shape: Shape::Tagged(Tags { padded_close: "\n</parameter>", ..PARAMETER }),
-    forced: ["<tool_call>\n<function=", ">\n"],
-    signs: [&["<tool_call>", "<function=", "<parameter="], &[]],
-    ..NONE
-};
-
-pub(crate) const SEED_OSS: Row = Row {
-    name: "seed_oss",
-    open: ["<seed:tool_call>", "<function="],
-    close: ["</seed:tool_call>", "</function>"],
-    separator: ">",
-    shape: Shape::Tagged(PARAMETER),
-    forced: ["<seed:tool_call>\n<function=", ">\n"],
-    signs: [&["<seed:tool_call>", "<function=", "<parameter="], &[]],
-    ..NONE
-};
-
-pub(crate) const GLM47: Row = Row {
-    name: "glm47",
-    open: ["", "<tool_call>"],
-    close: ["", "</tool_call>"],
-    shape: Shape::Tagged(Tags { key: ["<arg_key>", "</arg_key>"], value: ["<arg_value>", "</arg_value>"], ..NO_TAGS }),
-    // Only some templates have this line feed, but without it the model could go on to a longer name.
-    forced: ["<tool_call>", "\n"],
-    signs: [&["<tool_call>", "<arg_key>", "<arg_value>"], &["<tool_calls>"]],
-    ..NONE
-};
-
-pub(crate) const MINIMAX_M2: Row = Row {
-    name: "minimax_m2",
-    open: ["<minimax:tool_call>", "<invoke name=\""],
-    close: ["</minimax:tool_call>", "</invoke>"],
-    separator: ">",
-    naming: Naming::Quoted,
-    shape: Shape::Tagged(Tags { key: ["<parameter name=\"", "\""], value: [">", "</parameter>"], ..NO_TAGS }),
-    forced: ["<minimax:tool_call>\n<invoke name=\"", "\">\n"],
-    signs: [&["<minimax:tool_call>", "<invoke name=", "<parameter name="], &[]],
-    ..NONE
-};
-
-pub(crate) const DEEPSEEK_V32: Row = Row {
-    name: "deepseek_v32",
-    open: ["<｜DSML｜function_calls>", "<｜DSML｜invoke name=\""],
-    close: ["</｜DSML｜function_calls>", "</｜DSML｜invoke>"],
-    is_section_optional: true,
-    separator: ">",
-    naming: Naming::Quoted,
-    shape: Shape::Tagged(Tags {
-        key: ["<｜DSML｜parameter name=\"", "\""],
-        value: [">", "</｜DSML｜parameter>"],
-        stated: ["string=\"true\">", "string=\"false\">"],
-        ..NO_TAGS
-    }),
-    forced: ["<｜DSML｜function_calls>\n<｜DSML｜invoke name=\"", "\">\n"],
-    signs: [&["｜DSML｜", "function_calls>", "invoke name="], &[]],
-};
-
-pub(crate) const DEEPSEEK_V4: Row = Row {
-    name: "deepseek_v4",
-    open: ["<｜DSML｜tool_calls>", DEEPSEEK_V32.open[1]],
-    close: ["</｜DSML｜tool_calls>", DEEPSEEK_V32.close[1]],
-    forced: ["<｜DSML｜tool_calls>\n<｜DSML｜invoke name=\"", "\">\n"],
-    signs: [&["｜DSML｜", "tool_calls>", "invoke name="], &[]],
-    ..DEEPSEEK_V32
-};
-
-pub(crate) const GEMMA4: Row = Row {
-    name: "gemma4",
-    open: ["", "<|tool_call>"],
-    close: ["", "<tool_call|>"],
-    naming: Naming::AfterColon,
-    shape: Shape::Gemma,
-    forced: ["<|tool_call>call:", "{"],
-    signs: [&["<|tool_call>", "call:", "<|\"|>"], &[]],
-    ..NONE
-};
+/// In the order of `Format`'s variants.
+#[rustfmt::skip]
+pub(crate) static ROWS: [Row; 13] = [
+    Row { name: "hermes", shape: Shape::Object, call: ["<tool_call>", "</tool_call>"],
+        // The space after the colon belongs to the next token.
+        forced: ["<tool_call>\n{\"name\": \"", "\", \"arguments\":"],
+        signs: &["<tool_call>", "\"arguments"],
+        unlike: &["<tool_calls>", "<function=", "<arg_key>", "<invoke"], ..BLANK },
+    Row { name: "llama3_json", shape: Shape::BareObject,
+        forced: ["{\"name\": \"", "\", \"parameters\":"],
+        signs: &["<|start_header_id|>", "{\"name\": \"", "\"parameters\": "],
+        unlike: &["<tool_call>", "<function=", ">>>"], ..BLANK },
+    Row { name: "mistral", call: ["[TOOL_CALLS]", ""], naming: Naming::ThenId("[CALL_ID]"), separator: "[ARGS]",
+        forced: ["[TOOL_CALLS]", "[ARGS]"], signs: &["[TOOL_CALLS]", "[ARGS]"], ..BLANK },
+    Row { name: "kimi_k2", section: ["<|tool_calls_section_begin|>", "<|tool_calls_section_end|>"],
+        call: ["<|tool_call_begin|>", "<|tool_call_end|>"], naming: Naming::InId,
+        separator: "<|tool_call_argument_begin|>",
+        // The model writes the id's number, which counts the calls of earlier turns too.
+        forced: ["<|tool_calls_section_begin|><|tool_call_begin|>functions.", ":"],
+        signs: &["<|tool_calls_section_begin|>", "<|tool_call_argument_begin|>"], ..BLANK },
+    Row { name: "deepseek_v31", section: ["<｜tool▁calls▁begin｜>", "<｜tool▁calls▁end｜>"],
+        call: ["<｜tool▁call▁begin｜>", "<｜tool▁call▁end｜>"], separator: "<｜tool▁sep｜>",
+        forced: ["<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>", "<｜tool▁sep｜>"],
+        signs: &["<｜tool▁calls▁begin｜>", "<｜tool▁sep｜>"], unlike: &["```json"], ..BLANK },
+    Row { name: "openai", shape: Shape::Harmony, call: ["", "<|call|>"],
+        forced: [" to=functions.", "<|channel|>commentary json<|message|>"],
+        signs: &["<|channel|>", "<|message|>", "to="], ..BLANK },
+    Row { name: "qwen3_xml", section: ["<tool_call>", "</tool_call>"], is_section_optional: true,
+        padded_close: "\n</parameter>",
+        forced: ["<tool_call>\n<function=", ">\n"], signs: &["<tool_call>", "<function=", "<parameter="], ..FUNCTION },
+    Row { name: "seed_oss", section: ["<seed:tool_call>", "</seed:tool_call>"],
+        forced: ["<seed:tool_call>\n<function=", ">\n"], signs: &["<seed:tool_call>", "<function="], ..FUNCTION },
+    Row { name: "glm47", shape: Shape::Tagged, call: ["<tool_call>", "</tool_call>"],
+        key: ["<arg_key>", "</arg_key>"], value: ["<arg_value>", "</arg_value>"],
+        // Only some templates have this line feed, but without it the model could go on to a longer name.
+        forced: ["<tool_call>", "\n"], signs: &["<tool_call>", "<arg_key>"], unlike: &["<tool_calls>"], ..BLANK },
+    Row { name: "minimax_m2", shape: Shape::Tagged, section: ["<minimax:tool_call>", "</minimax:tool_call>"],
+        call: ["<invoke name=\"", "</invoke>"], separator: ">",
+        key: ["<parameter name=\"", "\""], value: [">", "</parameter>"],
+        forced: ["<minimax:tool_call>\n<invoke name=\"", "\">\n"],
+        signs: &["<minimax:tool_call>", "<invoke name=", "<parameter name="], ..BLANK },
+    Row { name: "deepseek_v32", section: ["<｜DSML｜function_calls>", "</｜DSML｜function_calls>"],
+        forced: ["<｜DSML｜function_calls>\n<｜DSML｜invoke name=\"", "\">\n"],
+        signs: &["｜DSML｜", "function_calls>", "invoke name="], ..DSML },
+    Row { name: "deepseek_v4", section: ["<｜DSML｜tool_calls>", "</｜DSML｜tool_calls>"],
+        forced: ["<｜DSML｜tool_calls>\n<｜DSML｜invoke name=\"", "\">\n"],
+        signs: &["｜DSML｜", "tool_calls>", "invoke name="], ..DSML },
+    Row { name: "gemma4", shape: Shape::Gemma, call: ["<|tool_call>", "<tool_call|>"],
+        forced: ["<|tool_call>call:", "{"], signs: &["<|tool_call>", "call:", "<|\"|>"], ..BLANK },
+];

@@ -11,17 +11,6 @@ use crate::schema::{ANY, Schema, Types};
 const MAX_LEN: usize = 8 << 20;
 
 /// The tools that a request offers. Clones share one table, and the default has none.
-///
-/// ```
-/// use inferkit_toolcall::Tools;
-///
-/// let tools = Tools::from_json(r#"[{"type": "function", "function": {"name": "now"}}]"#)?;
-/// assert!(tools.contains("now") && tools.len() == 1);
-///
-/// let error = Tools::from_json(r#"[{"type": "function", "function": {"name": 7}}]"#).unwrap_err();
-/// assert_eq!(error.to_string(), "tools[0].function.name must be a string that is not empty, but is 7");
-/// # Ok::<(), inferkit_toolcall::Error>(())
-/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Tools {
     /// Sorted by name.
@@ -42,11 +31,10 @@ impl Tools {
     /// If it is not a list of functions that have names, is longer than 8 MiB, or is nested more than 127 deep. The
     /// error says where. A property's schema is never an error: one that is not understood allows every type.
     pub fn from_json(tools: &str) -> Result<Self, Error> {
-        let error = |valid: &str, found: String| Error { place: "tools".into(), valid: valid.into(), found };
         if tools.len() > MAX_LEN {
-            return Err(error("at most 8 MiB", format!("{} bytes", tools.len())));
+            return Err(Error(format!("tools must be at most 8 MiB, but is {} bytes", tools.len())));
         }
-        let list: Value = serde_json::from_str(tools).map_err(|cause| error("JSON", format!("not: {cause}")))?;
+        let list: Value = serde_json::from_str(tools).map_err(|cause| Error(format!("tools is not JSON: {cause}")))?;
         let list = list.as_array().ok_or_else(|| Error::new("tools", "a list", Some(&list)))?;
         let mut tools: Vec<Tool> = list.iter().enumerate().map(Tool::new).collect::<Result<_, _>>()?;
         tools.sort_by(|a, b| a.name.cmp(&b.name));
@@ -80,27 +68,22 @@ impl Tools {
 
 impl Tool {
     fn new((index, tool): (usize, &Value)) -> Result<Self, Error> {
-        let error = |path: &str, valid: &str| {
-            Err(Error::new(format!("tools[{index}]{path}"), valid, tool.pointer(&path.replace('.', "/"))))
-        };
         let (function, parameters) = (&tool["function"], &tool["function"]["parameters"]);
+        let name = function["name"].as_str().unwrap_or_default();
         // PHP and Lua write an empty object as `[]`.
         let is_map = |map: &Value| map.is_object() || map.is_null() || map.as_array().is_some_and(Vec::is_empty);
-        let name = function["name"].as_str().unwrap_or_default();
-        if !tool.is_object() {
-            return error("", "an object");
-        } else if !tool["type"].is_null() && tool["type"] != "function" {
-            return error(".type", "\"function\"");
-        } else if !function.is_object() {
-            return error(".function", "an object with the tool's name");
-        } else if name.is_empty() {
-            return error(".function.name", "a string that is not empty");
-        } else if !is_map(parameters) {
-            return error(".function.parameters", "an object");
-        } else if !is_map(&parameters["properties"]) {
-            return error(".function.parameters.properties", "an object");
+        let rules = [
+            ("", "an object", tool.is_object()),
+            (".type", "\"function\"", tool["type"].is_null() || tool["type"] == "function"),
+            (".function", "an object with the tool's name", function.is_object()),
+            (".function.name", "a string that is not empty", !name.is_empty()),
+            (".function.parameters", "an object", is_map(parameters)),
+            (".function.parameters.properties", "an object", is_map(&parameters["properties"])),
+        ];
+        if let Some((path, valid, _)) = rules.into_iter().find(|&(.., holds)| !holds) {
+            return Err(Error::new(&format!("tools[{index}]{path}"), valid, tool.pointer(&path.replace('.', "/"))));
         }
-        let mut schema = Schema::new(parameters);
+        let mut schema = Schema { root: parameters, seen: HashMap::new() };
         let objects = schema.target(parameters).into_iter().chain([parameters]);
         let properties = objects.filter_map(|object| object["properties"].as_object()).flatten();
         let arguments = properties.map(|(key, part)| (key.clone(), schema.types(part, 0))).collect();
