@@ -38,5 +38,5 @@ pub use reduce::Scored;
 #[cfg(feature = "sampler")]
 pub use sample::{Candidate, Logprob, Logprobs, Picked, Sampler, Scratch};
 #[cfg(feature = "sampler")]
-pub use settings::{LogprobMode, Order, Sampling, Settings};
+pub use settings::{LogprobMode, Order, SamplerStep, Sampling, Settings};
 pub use simd::level::{f16_supported, simd_level};

@@ -6,15 +6,18 @@ mod declare;
 #[cfg(feature = "serde")]
 mod json;
 mod modes;
+mod order;
 mod range;
 #[cfg(feature = "serde")]
 mod read;
+mod rules;
 mod sampling;
 mod setters;
 mod values;
 #[cfg(feature = "serde")]
 mod write;
 
-pub use modes::{LogprobMode, Order};
+pub use modes::LogprobMode;
+pub use order::{Order, SamplerStep};
 pub(crate) use range::check_bias;
 pub use values::{Sampling, Settings};

@@ -151,9 +151,9 @@ fn json_that_is_refused_or_ignored_is_not_built() {
     let lists = [many(r#"{"":{"":0}}"#), many("[[0]]"), many(r#""a""#), format!("[1,[{}]]", many("0"))];
     let others = [format!("{{{keys}}}"), format!(r#""{text}""#), format!(r#"{{"{text}":0}}"#)];
     for value in lists.map(|items| format!("[{items}]")).into_iter().chain(others) {
-        for name in ["top_p", "stop_token_ids", "bad_words_ids", "logit_bias", "samplers", "messages", &text] {
+        for name in ["top_p", "stop_token_ids", "bad_words_ids", "logit_bias", "grammar", "messages", &text] {
             let body = format!(r#"{{"{name}": {value}}}"#);
-            let is_ignored = ["samplers", "messages", &text].contains(&name);
+            let is_ignored = ["grammar", "messages", &text].contains(&name);
             let read = || assert_eq!(serde_json::from_str::<Sampling>(&body).is_ok(), is_ignored);
             let bytes = allocation_counter::measure(read).bytes_max;
             assert!(bytes < 16_000, "{bytes} bytes for {body:.60}");

@@ -1,19 +1,23 @@
-//! The filters, and each runtime's order. Each sees the candidates that the one before it left, and leaves at least one.
+//! The filters. Each sees the candidates that the one before it left, and leaves at least one.
 //!
-//! A new filter is a file here with a function like [`typical::apply`], and a [`Stage::Other`] in each list of [`order`].
+//! A new filter is a file here with a function like [`typical::apply`], and a [`Stage::Other`] in [`stages`].
 
 mod top_n_sigma;
 mod typical;
 mod xtc;
 
+use alloc::vec::Vec;
 use core::f64::consts::LOG2_E;
 
 use super::pool::{Cuts, Nucleus, Pool};
-use crate::settings::{Order, Settings};
+use crate::settings::{SamplerStep, Settings};
 use crate::simd::ln::ln;
+use crate::simd::softmax::Softmax;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Stage {
+    /// The temperature that later filters see: the product of all the temperature steps so far.
+    Temperature(f32),
     TopNSigma(f32),
     TopK(usize),
     TopP(f32),
@@ -25,20 +29,25 @@ pub(super) enum Stage {
     Other(fn(&mut Pool<'_>, f32), f32),
 }
 
-/// The filters that are on, in order, and whether the temperature comes after them instead of before.
-pub(super) fn order(settings: &Settings) -> (impl Iterator<Item = Stage>, bool) {
-    let top_n_sigma = (settings.top_n_sigma > 0.0).then_some(Stage::TopNSigma(settings.top_n_sigma));
-    let top_k = (settings.top_k > 0).then_some(Stage::TopK(settings.top_k));
-    let top_p = (settings.top_p < 1.0).then_some(Stage::TopP(settings.top_p));
-    let min_p = (settings.min_p > 0.0).then(|| Stage::MinP(ln(settings.min_p.into()) * LOG2_E));
-    let typical = (settings.typical_p < 1.0).then_some(Stage::Other(typical::apply, settings.typical_p));
-    let xtc = (settings.xtc_probability > 0.0).then_some(Stage::Xtc(settings.xtc_threshold));
-    let (stages, temperature_is_last) = match settings.order {
-        Order::Transformers => ([top_n_sigma, top_k, top_p, min_p, typical, xtc], false),
-        Order::Vllm => ([top_n_sigma, min_p, top_k, top_p, typical, xtc], false),
-        Order::LlamaCpp => ([top_n_sigma, top_k, typical, top_p, min_p, xtc], true),
+/// The steps that are on, in order, and the temperature after them. A temperature of 0 is a top-k of 1.
+pub(super) fn stages(settings: &Settings) -> (Vec<Stage>, f32) {
+    let Settings { top_n_sigma, top_k, top_p, min_p, typical_p, xtc_probability, xtc_threshold, .. } = *settings;
+    let mut temperature = 1.0_f32;
+    let stage = |step: &SamplerStep| match step {
+        SamplerStep::Penalties | SamplerStep::Dry => None,
+        SamplerStep::Temperature if settings.temperature == 0.0 => Some(Stage::TopK(1)),
+        SamplerStep::Temperature => (settings.temperature != 1.0).then(|| {
+            temperature = (temperature * settings.temperature).clamp(0.0_f32.next_up(), f32::MAX);
+            Stage::Temperature(temperature)
+        }),
+        SamplerStep::TopNSigma => (top_n_sigma > 0.0).then_some(Stage::TopNSigma(top_n_sigma)),
+        SamplerStep::TopK => (top_k > 0).then_some(Stage::TopK(top_k)),
+        SamplerStep::TopP => (top_p < 1.0).then_some(Stage::TopP(top_p)),
+        SamplerStep::MinP => (min_p > 0.0).then(|| Stage::MinP(ln(min_p.into()) * LOG2_E)),
+        SamplerStep::Typical => (typical_p < 1.0).then_some(Stage::Other(typical::apply, typical_p)),
+        SamplerStep::Xtc => (xtc_probability > 0.0).then_some(Stage::Xtc(xtc_threshold)),
     };
-    (stages.into_iter().flatten(), temperature_is_last)
+    (settings.samplers.iter().filter_map(stage).collect(), temperature)
 }
 
 impl Stage {
@@ -46,6 +55,7 @@ impl Stage {
     #[inline(always)]
     pub(super) fn apply(self, pool: &mut Pool<'_>, cuts: &mut Cuts) {
         match self {
+            Self::Temperature(temperature) => pool.softmax = Softmax::new(pool.softmax.max(), temperature),
             Self::TopK(k) => cuts.top_k = Some(k),
             Self::TopP(p) => cuts.top_p = Some(Nucleus { softmax: pool.softmax, p: p.into() }),
             // A token is at least `p` times as likely as the best one if `logit >= max + temperature ln p`.

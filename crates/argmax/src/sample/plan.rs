@@ -11,7 +11,7 @@
 use alloc::vec::Vec;
 use core::mem;
 
-use super::filter::{Stage, order};
+use super::filter::{Stage, stages};
 use super::pool::{Cuts, Pool};
 use crate::settings::Settings;
 use crate::simd::lanes::BLOCK;
@@ -43,7 +43,7 @@ impl Lazy {
             Stage::TopNSigma(n) if *self == Self::default() => self.top_n_sigma = Some(n),
             // A floor and top-k keep the same tokens in either order. A floor and top-p do not.
             Stage::TopK(k) if self.top_p.is_none() => self.top_k = Some(k),
-            Stage::TopP(p) if !self.has_floor() => self.top_p = Some(p),
+            Stage::TopP(p) if !self.has_floor() && self.top_p.is_none() => self.top_p = Some(p),
             Stage::MinP(p) => self.min_p = Some(p),
             _ => return false,
         }
@@ -60,7 +60,7 @@ pub(super) struct Plan {
     lazy: Lazy,
     /// The other filters, in order. Each needs the cuts before it to have been made.
     later: Vec<Stage>,
-    /// The temperature that the filters see.
+    /// The temperature that the first filter sees.
     pub(super) filter_temperature: f32,
     /// The temperature of the draw, and of tempered log-probabilities. It is 1 where the setting is 0.
     pub(super) temperature: f32,
@@ -75,14 +75,19 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(settings: &Settings) -> Self {
-        let (stages, temperature_is_last) = order(settings);
-        let mut later: Vec<Stage> = stages.collect();
+        let (mut later, temperature) = stages(settings);
 
-        // Temperature 0, top-k 1 and top-p 0 leave one token. Filters after that do nothing, and nor do those just before
-        // it that keep the best token.
-        let zero_at = (settings.temperature == 0.0).then_some(if temperature_is_last { later.len() } else { 0 });
-        let filter_at = later.iter().position(|stage| matches!(*stage, Stage::TopK(1) | Stage::TopP(0.0)));
-        let greedy_at = zero_at.into_iter().chain(filter_at).min();
+        // A temperature is a stage only between two filters.
+        let mut filter_temperature = 1.0;
+        while let Some(&Stage::Temperature(first)) = later.first() {
+            filter_temperature = first;
+            later.remove(0);
+        }
+        while later.pop_if(|stage| matches!(stage, Stage::Temperature(_))).is_some() {}
+
+        // Top-k 1 and top-p 0 leave one token. Filters after that do nothing, and nor do those just before it that keep
+        // the best token.
+        let greedy_at = later.iter().position(|stage| matches!(*stage, Stage::TopK(1) | Stage::TopP(0.0)));
         if let Some(at) = greedy_at {
             later.truncate(later[..at].iter().rposition(|stage| !stage.keeps_best()).map_or(0, |last| last + 1));
         }
@@ -92,8 +97,6 @@ impl Plan {
         later.drain(..later.iter().take_while(|&&stage| lazy.take(stage)).count());
         later.extend(greedy_at.filter(|_| !is_greedy).map(|_| Stage::TopK(1)));
 
-        let temperature = if settings.temperature == 0.0 { 1.0 } else { settings.temperature };
-        let filter_temperature = if temperature_is_last { 1.0 } else { temperature };
         let is_xtc = |stage: &Stage| matches!(stage, Stage::Xtc(_));
         let xtc_probability = if later.iter().any(is_xtc) { settings.xtc_probability.into() } else { 0.0 };
         let way = |top_k: Option<usize>| match (top_k, lazy.top_p) {

@@ -35,6 +35,8 @@ use crate::settings::{Sampling, check_bias};
 pub struct Sampler {
     history: History,
     allowed: Option<Vec<MaskWord>>,
+    /// Entries from this index on are padding.
+    vocabulary: usize,
     plan: Plan,
     random: Random,
     scoring: Scoring,
@@ -63,10 +65,18 @@ impl Sampler {
         Ok(Self {
             history: History::new(&settings),
             allowed: settings.allowed.as_deref().map(MaskWord::list),
+            vocabulary: usize::MAX,
             plan: Plan::new(&settings),
             random: Random::new(settings.seed),
             scoring: Scoring::new(&settings),
         })
+    }
+
+    /// Treats every row as [truncated](Logits::truncate) to a vocabulary of `len` tokens, so that its padding is never
+    /// drawn. [`set`](Self::set) keeps this.
+    #[must_use]
+    pub fn truncate(self, len: usize) -> Self {
+        Self { vocabulary: len, ..self }
     }
 
     /// The seed that was given, or else the fresh one, with which the request can be replayed. A [`fork`](Self::fork) has
@@ -78,7 +88,8 @@ impl Sampler {
     /// Draws a token from [`distribution`](Self::distribution), and [observes](Self::observe) it.
     ///
     /// The random numbers are a function of the seed, the [forks](Self::fork), the number of [rewinds](Self::rewind)
-    /// and the number of generated tokens. So the same calls give the same tokens, on this sampler or on a clone, whether or not log-probabilities are asked for.
+    /// and the number of generated tokens. So the same calls give the same tokens, on this sampler or on a clone,
+    /// whether or not log-probabilities are asked for.
     ///
     /// # Errors
     ///
@@ -247,8 +258,8 @@ impl Sampler {
         Ok(&lists[0])
     }
 
-    /// Adds a token of the prompt to the history. It counts for every rule but the frequency and presence penalties and
-    /// `min_tokens`.
+    /// Adds a token of the prompt to the history. It counts for every rule but `min_tokens` and the frequency and
+    /// presence penalties, unless a preset's rules differ: see [`Sampling::llama_cpp`] and [`Sampling::vllm`].
     pub fn observe_prompt(&mut self, token: u32) {
         self.history.observe_prompt(token);
     }
@@ -258,6 +269,12 @@ impl Sampler {
     pub fn observe(&mut self, token: u32) {
         self.random.note_picked(self.history.generated());
         self.history.observe(token);
+    }
+
+    /// Ends DRY's repeat after the token that was observed last, as a [breaker](Sampling::dry_breakers) would. It is for
+    /// a breaker that spans tokens. Rewinding past that token undoes it, and so does [`set`](Self::set).
+    pub fn break_repeat(&mut self) {
+        self.history.break_repeat();
     }
 
     /// Forgets up to `n` generated tokens, newest first, as after a rejected draft. The prompt stays.
@@ -316,6 +333,7 @@ impl Sampler {
         overlay: &mut Overlay,
         mut work: impl FnMut(&Input<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        let logits = logits.truncate(self.vocabulary);
         let (row, forbidden, capacity) = (logits.checked()?, &logits.forbidden, logits.row.len());
         let (allowed, ends) = (self.allowed.as_deref(), self.history.early_ends());
         let mut without = |ends: &[u32]| {

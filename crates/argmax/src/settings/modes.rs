@@ -1,21 +1,5 @@
 //! The settings that choose among a few modes.
 
-/// The order of the temperature and the filters, which differs between runtimes.
-///
-/// Biases, penalties and bans come first in every order. Each filter sees the renormalised probabilities of the tokens
-/// that survived the step before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Order {
-    /// Temperature, top-n-sigma, top-k, top-p, min-p, typical, XTC.
-    #[default]
-    Transformers,
-    /// Temperature, top-n-sigma, min-p, top-k, top-p, typical, XTC.
-    Vllm,
-    /// Top-n-sigma, top-k, typical, top-p, min-p, XTC, temperature.
-    LlamaCpp,
-}
-
 /// Which distribution log-probabilities are taken from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -27,4 +11,12 @@ pub enum LogprobMode {
     Tempered,
     /// After every step: the distribution that the token is drawn from.
     Filtered,
+}
+
+/// The runtime whose rules apply. `rules.rs` has them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rules {
+    LlamaCpp,
+    Vllm,
+    Transformers,
 }

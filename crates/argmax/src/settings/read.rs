@@ -47,11 +47,13 @@ use super::values::{Sampling, Values};
 /// | `n_probs` | The same number, which wins over `logprobs`; 0 is not set |
 /// | `do_sample` | While it is `false` the temperature is 0, even if `temperature` is set: see [`or`](Sampling::or) |
 /// | `filter_order` | [`order`](Sampling::order): `"transformers"`, `"vllm"` or `"llama.cpp"` |
+/// | `runtime_rules` | The preset, such as [`vllm`](Sampling::vllm), whose rules apply. It has the same three values |
+/// | `samplers` | [`samplers`](Sampling::samplers): a list of [names](crate::SamplerStep), or a string of letters. Unknown ones are skipped |
 /// | `logprob_mode` | `"raw"`, `"tempered"` or `"filtered"` |
 /// | `mirostat` `dynatemp_range` `epsilon_cutoff` `eta_cutoff` | Not offered, so anything but 0 is an error |
 ///
-/// `null` is not set, and a whole number may be written as `40.0`. A wrong type, or a negative number where none is
-/// allowed, is an error that names the field. [`validate`](Sampling::validate) checks the ranges and the tokens.
+/// `null` is not set, and a whole number may be written as `40.0`. A wrong type is an error that names the field.
+/// [`validate`](Sampling::validate) checks the tokens, and the ranges, which depend on the preset.
 ///
 /// Other fields are ignored. That includes those that hold text (`stop`, `bad_words`, `dry_sequence_breakers`), which
 /// the caller must tokenize or match. [`ignored`](Sampling::ignored) names the ones that may matter.
@@ -63,24 +65,47 @@ use super::values::{Sampling, Values};
 /// up to 50 times its size, so cap the size of a request.
 impl<'de> Deserialize<'de> for Sampling {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A dry run tells the body which fields to keep, so that there is no second list of their names.
-        let mut body = Body::default();
-        let _ = read(&mut body);
+        let mut body = expected();
         // With `deserialize_map`, serde_json would quote the whole of a string that it found in place of an object.
         deserializer.deserialize_any(&mut body)?;
         read(&mut body).map_err(de::Error::custom)
     }
 }
 
+impl Sampling {
+    /// The fields that `Deserialize` reads or names in [`ignored`](Self::ignored), in alphabetical order. A parser of
+    /// your own can set them aside in its one pass over a body. Needs the `serde` feature.
+    pub fn fields() -> Vec<&'static str> {
+        expected().names().collect()
+    }
+}
+
+/// An empty body that knows which fields to keep. A dry run tells it, so that there is no second list of their names.
+fn expected() -> Body {
+    let mut body = Body::default();
+    let _ = read(&mut body);
+    body
+}
+
 /// The fields for [`Sampling::ignored`], in alphabetical order, each with the numbers that turn it off.
 #[rustfmt::skip]
-const IGNORED: [(&str, &[i128]); 17] = [
-    ("bad_words", &[]), ("dry_sequence_breakers", &[]), ("encoder_no_repeat_ngram_size", &[0]),
-    ("encoder_repetition_penalty", &[1]), ("exponential_decay_length_penalty", &[]), ("forced_bos_token_id", &[]),
-    ("forced_decoder_ids", &[]), ("forced_eos_token_id", &[]), ("guidance_scale", &[1]), ("min_keep", &[0, 1]),
-    ("num_beams", &[1]), ("penalty_alpha", &[0]), ("samplers", &[]), ("sequence_bias", &[]), ("top_h", &[]),
-    ("use_beam_search", &[]), ("watermarking_config", &[]),
+const IGNORED: [(&str, Off); 31] = [
+    ("adaptive_target", NEGATIVE), ("bad_words", NEVER), ("dry_sequence_breakers", NEVER),
+    ("encoder_no_repeat_ngram_size", ZERO), ("encoder_repetition_penalty", ONE),
+    ("exponential_decay_length_penalty", NEVER), ("forced_bos_token_id", NEVER), ("forced_decoder_ids", NEVER),
+    ("forced_eos_token_id", NEVER), ("grammar", NEVER), ("guidance_scale", ONE), ("guided_choice", NEVER),
+    ("guided_grammar", NEVER), ("guided_json", NEVER), ("guided_regex", NEVER), ("json_schema", NEVER),
+    ("logits_processors", NEVER), ("max_time", NEVER), ("min_keep", |x| x == 0.0 || x == 1.0), ("n_indent", ZERO),
+    ("num_beams", ONE), ("penalty_alpha", ZERO), ("repetition_detection", NEVER), ("response_format", NEVER),
+    ("sequence_bias", NEVER), ("structured_outputs", NEVER), ("t_max_predict_ms", NEGATIVE), ("token_healing", NEVER),
+    ("top_h", NEVER), ("use_beam_search", NEVER), ("watermarking_config", NEVER),
 ];
+
+type Off = fn(f32) -> bool;
+const NEVER: Off = |_| false;
+const NEGATIVE: Off = |x| x < 0.0;
+const ZERO: Off = |x| x == 0.0;
+const ONE: Off = |x| x == 1.0;
 
 /// It must ask for every field, whatever the others hold.
 fn read(body: &mut Body) -> Result<Sampling, String> {
@@ -89,7 +114,7 @@ fn read(body: &mut Body) -> Result<Sampling, String> {
     }
     let mut ignored = Vec::new();
     for (name, off) in IGNORED {
-        let is_on = |value: &Value| !value.is_blank() && !value.as_whole().is_some_and(|n| off.contains(&n));
+        let is_on = |value: &Value| !value.is_blank() && !value.as_float().is_some_and(off);
         ignored.extend(body.get(name, json::ANY)?.filter(is_on).map(|_| name));
     }
     let seed = body.get("seed", json::SEED)?.filter(|&seed| seed != -1).map(|seed| seed as u64);
@@ -99,8 +124,11 @@ fn read(body: &mut Body) -> Result<Sampling, String> {
     end_tokens.extend(body.get("stop_token_ids", json::TOKENS)?.unwrap_or_default());
     let ignore_eos = body.get("ignore_eos", json::BOOLEAN)?;
     let ignored_end_tokens = body.get("ignored_eos_token_ids", json::TOKENS)?.filter(|_| ignore_eos == Some(true));
-    Ok(Sampling {
+    let sampling = Sampling {
         values: Values::read(body)?,
+        rules: body.get("runtime_rules", json::RULES)?,
+        samplers: None,
+        negative_top_k: body.get("top_k", json::ANY)?.and_then(|k| k.as_whole()).filter(|&k| k < -1),
         do_sample: body.get("do_sample", json::BOOLEAN)?,
         seed,
         // llama-server reports this number as its default, which is a fresh seed.
@@ -116,6 +144,10 @@ fn read(body: &mut Body) -> Result<Sampling, String> {
         allowed: Vec::from_iter(body.get("allowed_token_ids", json::TOKENS)?.filter(|tokens| !tokens.is_empty())),
         ignored,
         from_json: true,
+    };
+    Ok(match body.get("samplers", json::STEPS)? {
+        Some(steps) => sampling.samplers(&steps),
+        None => sampling,
     })
 }
 

@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::modes::Order;
+use super::modes::Rules;
+use super::order::{MAX_STEPS, Order, SamplerStep, as_run};
 use super::range::check_bias;
 use super::values::{Sampling, Settings, Values};
 use crate::error::{Error, require};
@@ -14,6 +15,7 @@ impl Sampling {
     /// - Lists of [allowed tokens](Self::allow_only) are intersected, so a request cannot widen a server's.
     /// - The first side that has `ignore_eos` decides it. If it is `true`, the end tokens of later sides are off.
     /// - A side that has a temperature takes no `do_sample`.
+    /// - The rules of the first preset, such as [`llama_cpp`](Self::llama_cpp), apply to every side.
     ///
     /// `a.or(&b).or(&c)` is the same as `a.or(&b.or(&c))`, so a server can merge its defaults once.
     ///
@@ -36,8 +38,12 @@ impl Sampling {
                 self.ignored_end_tokens.extend(off);
             }
         }
+        self.ignored.extend(defaults.ignored.iter().filter(|&&name| name != "samplers" || self.samplers.is_none()));
         Self {
             values: self.values.or(defaults.values),
+            rules: self.rules.or(defaults.rules),
+            samplers: self.samplers.or_else(|| defaults.samplers.clone()),
+            negative_top_k: if self.values.top_k.is_some() { self.negative_top_k } else { defaults.negative_top_k },
             do_sample: self.do_sample.or(defaults.do_sample.filter(|_| self.values.temperature.is_none())),
             seed: self.seed.or(defaults.seed),
             llama_cpp_seed: self.llama_cpp_seed.or(defaults.llama_cpp_seed),
@@ -50,19 +56,22 @@ impl Sampling {
             dry_breakers: joined(self.dry_breakers, &defaults.dry_breakers),
             first_bans: joined(self.first_bans, &defaults.first_bans),
             allowed: joined(self.allowed, &defaults.allowed),
-            ignored: into_set(joined(self.ignored, &defaults.ignored)),
+            ignored: into_set(self.ignored),
             from_json: self.from_json || defaults.from_json,
         }
     }
 
     /// The JSON fields that were read and may change the text in their own runtime, but do nothing here, in
-    /// alphabetical order. Log them, and do not refuse them: llama-server's clients send `samplers` every time.
+    /// alphabetical order. A server can log them, refuse them, or act on them itself.
     ///
     /// | Field | Is named |
     /// |---|---|
-    /// | `bad_words` `dry_sequence_breakers` `exponential_decay_length_penalty` `forced_bos_token_id` `forced_decoder_ids` `forced_eos_token_id` `samplers` `sequence_bias` `top_h` `use_beam_search` `watermarking_config` | Always |
+    /// | `grammar` `json_schema` `response_format` `structured_outputs`, and vLLM's older `guided_choice` `guided_grammar` `guided_json` `guided_regex` | Always |
+    /// | `bad_words` `dry_sequence_breakers` `exponential_decay_length_penalty` `forced_bos_token_id` `forced_decoder_ids` `forced_eos_token_id` `logits_processors` `max_time` `repetition_detection` `sequence_bias` `token_healing` `top_h` `use_beam_search` `watermarking_config` | Always |
+    /// | `samplers` | Unless its steps [run as listed](Self::samplers) |
+    /// | `adaptive_target` `t_max_predict_ms` | Unless it is negative |
     /// | `encoder_repetition_penalty` `guidance_scale` `num_beams` | Unless it is 1 |
-    /// | `encoder_no_repeat_ngram_size` `penalty_alpha` | Unless it is 0 |
+    /// | `encoder_no_repeat_ngram_size` `n_indent` `penalty_alpha` | Unless it is 0 |
     /// | `min_keep` | Unless it is 0 or 1 |
     ///
     /// `null`, `false`, `""`, `[]` and `{}` never count. [`or`](Self::or) joins the names, and `==` leaves them out.
@@ -105,7 +114,12 @@ impl Sampling {
     ///
     /// [`Error::OutOfRange`] as for [`Sampler::new`](crate::Sampler::new).
     pub fn settings(&self) -> Result<Settings, Error> {
-        self.values_in_force().check()?;
+        self.ranged_values().check()?;
+        if let Some(k) = self.negative_top_k {
+            require(self.rules == Some(Rules::LlamaCpp), "top_k", k, "a whole number that is not negative, or -1")?;
+        }
+        let steps = self.samplers.as_ref().map_or(0, Vec::len);
+        require(steps <= MAX_STEPS, "samplers", format_args!("a list of {steps} steps"), "a list of at most 32")?;
         self.biases.iter().try_for_each(|&(token, bias)| check_bias(token, bias))?;
         self.bans.iter().try_for_each(|ban| require(!ban.is_empty(), "ban", ban, "a sequence of 1 or more tokens"))?;
         for list in &self.allowed {
@@ -121,22 +135,52 @@ impl Sampling {
         Ok(settings)
     }
 
-    fn values_in_force(&self) -> Values {
-        if self.do_sample == Some(false) { Values { temperature: Some(0.0), ..self.values } } else { self.values }
+    pub(super) fn ranged_values(&self) -> Values {
+        self.rules.map_or(self.values, |rules| rules.ranged(self.values))
     }
 
     fn in_force(&self) -> Settings {
-        let values = self.values_in_force().in_force();
-        Settings {
+        let values = self.ranged_values().in_force();
+        let mut settings = Settings {
+            samplers: as_run(self.samplers.as_deref().unwrap_or(values.order.steps())).collect(),
+            temperature: if self.do_sample == Some(false) { 0.0 } else { values.temperature },
             seed: if values.order == Order::LlamaCpp { self.llama_cpp_seed } else { self.seed },
             logprobs: self.logprobs.flatten(),
             biases: summed(self.biases.clone()).into_iter().filter(|&(_, bias)| bias != 0.0).collect(),
-            bans: into_set(self.bans.clone()),
+            bans: self.bans.clone(),
             end_tokens: into_set(self.end_tokens.clone()),
             dry_breakers: into_set(self.dry_breakers.clone()),
             first_bans: into_set(self.first_bans.clone()),
             allowed: self.allowed.iter().cloned().map(into_set).reduce(intersection),
             ..values
+        };
+        if let Some(rules) = self.rules {
+            let is_off = |token: &u32| settings.end_tokens.binary_search(token).is_err();
+            let ignored = into_set(self.ignored_end_tokens.iter().copied().filter(is_off).collect());
+            rules.apply(&mut settings, ignored);
+        }
+        turn_off_others(&mut settings);
+        Settings { bans: into_set(settings.bans), ..settings }
+    }
+}
+
+/// Turns off each step that is not among the settings' samplers.
+fn turn_off_others(settings: &mut Settings) {
+    use SamplerStep::*;
+    for step in Order::LlamaCpp.steps() {
+        match step {
+            _ if settings.samplers.contains(step) => {}
+            Penalties => {
+                (settings.repetition_penalty, settings.frequency_penalty, settings.presence_penalty) = (1.0, 0.0, 0.0);
+            }
+            Dry => settings.dry_multiplier = 0.0,
+            TopNSigma => settings.top_n_sigma = 0.0,
+            TopK => settings.top_k = 0,
+            Typical => settings.typical_p = 1.0,
+            TopP => settings.top_p = 1.0,
+            MinP => settings.min_p = 0.0,
+            Xtc => settings.xtc_probability = 0.0,
+            Temperature => settings.temperature = 1.0,
         }
     }
 }

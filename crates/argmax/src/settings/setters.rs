@@ -1,24 +1,55 @@
 //! The runtimes' defaults, and the setters that `values.rs` does not declare.
 
-use super::modes::Order;
+use super::modes::Rules;
+use super::order::{Order, SamplerStep, as_run};
+use super::sampling::into_set;
 use super::values::Sampling;
 
 impl Sampling {
     /// llama.cpp's defaults: [its order](Order::LlamaCpp), temperature 0.8, top-k 40, top-p 0.95, min-p 0.05, and a
     /// penalty window of 64. Like the other runtimes' defaults, they go last in a chain of [`or`](Self::or).
+    ///
+    /// Its rules come with them, and apply to the whole chain:
+    ///
+    /// - The prompt counts for the frequency and presence penalties too.
+    /// - `ignore_eos` forbids the end tokens that it turns off.
+    /// - A negative temperature is greedy, and a negative `top_k` or `top_n_sigma` is off. A `dry_base` below 1 is 1.75.
+    ///   Probabilities are clamped to the range from 0 to 1.
     pub fn llama_cpp() -> Self {
-        Self::default().order(Order::LlamaCpp).temperature(0.8).top_k(40).top_p(0.95).min_p(0.05).penalty_window(64)
+        let preset = Self::with(Rules::LlamaCpp).order(Order::LlamaCpp);
+        preset.temperature(0.8).top_k(40).top_p(0.95).min_p(0.05).penalty_window(64)
     }
 
-    /// vLLM's defaults: [its order](Order::Vllm), with nothing on.
+    /// vLLM's defaults: [its order](Order::Vllm), with nothing on. Its rules come with them:
+    ///
+    /// - A ban of several tokens does not begin in the prompt.
+    /// - `min_tokens` still forbids the end tokens that `ignore_eos` turns off.
+    /// - Finite biases are clamped to ±100, and a temperature between 0 and 0.01 is 0.01.
     pub fn vllm() -> Self {
-        Self::default().order(Order::Vllm)
+        Self::with(Rules::Vllm).order(Order::Vllm)
     }
 
     /// transformers' defaults: [its order](Order::Transformers), top-k 50, and `do_sample` false. So it is greedy,
-    /// unless a request or a model's file over it has `do_sample` true or a temperature.
+    /// unless a request or a model's file over it has `do_sample` true or a temperature. `ignore_eos` acts as in
+    /// [vLLM](Self::vllm).
     pub fn transformers() -> Self {
-        Self { do_sample: Some(false), ..Self::default().order(Order::Transformers).top_k(50) }
+        Self { do_sample: Some(false), ..Self::with(Rules::Transformers).order(Order::Transformers).top_k(50) }
+    }
+
+    fn with(rules: Rules) -> Self {
+        Self { rules: Some(rules), ..Self::default() }
+    }
+
+    /// Runs only these steps, in this order, as llama-server's `samplers` does. It wins over [`order`](Self::order).
+    /// There may be up to 32.
+    ///
+    /// A step that is left out is off, even a temperature of 0. Biases and bans always apply. The penalties and then DRY
+    /// come first wherever they stand, and those two and XTC run at most once. If that changes the list,
+    /// [`ignored`](Self::ignored) names `samplers`.
+    pub fn samplers(mut self, steps: &[SamplerStep]) -> Self {
+        self.ignored.retain(|&name| name != "samplers");
+        self.ignored.extend(as_run(steps).ne(steps.iter().copied()).then_some("samplers"));
+        Self { samplers: Some(steps.to_vec()), ignored: into_set(self.ignored), ..self }
     }
 
     /// Seeds the sampler's own random numbers, so that a request can be replayed. Without a seed each sampler takes a

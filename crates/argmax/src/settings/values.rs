@@ -10,7 +10,8 @@ use alloc::vec::Vec;
 use super::declare::declare;
 #[cfg(feature = "serde")]
 use super::json;
-use super::modes::{LogprobMode, Order};
+use super::modes::{LogprobMode, Rules};
+use super::order::{Order, SamplerStep};
 use super::range;
 use crate::error::Error;
 
@@ -29,7 +30,7 @@ use crate::error::Error;
 /// ```
 /// use inferkit_argmax::Sampling;
 ///
-/// let sampling = Sampling::default().temperature(0.7).end_tokens(&[2]).or(&Sampling::llama_cpp());
+/// let sampling = Sampling::default().temperature(0.7).end_tokens(&[2]).or(&Sampling::vllm());
 /// assert!(sampling.validate(32_000).is_ok() && sampling.top_p(1.5).validate(32_000).is_err());
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -37,7 +38,11 @@ use crate::error::Error;
 pub struct Sampling {
     pub(super) values: Values,
     // The rest have rules of their own. Merging, reading and writing name every field, so none can be forgotten.
+    pub(super) rules: Option<Rules>,
+    pub(super) samplers: Option<Vec<SamplerStep>>,
     pub(super) do_sample: Option<bool>,
+    /// A `top_k` below -1 from JSON, which only llama.cpp's rules accept. `values` has 0 for it.
+    pub(super) negative_top_k: Option<i128>,
     pub(super) seed: Option<u64>,
     /// The seed under [`Order::LlamaCpp`], which a later `or` may choose. It leaves out a 4294967295 from JSON.
     pub(super) llama_cpp_seed: Option<u64>,
@@ -61,8 +66,15 @@ pub struct Sampling {
 declare! {
     /// The values in force, from [`Sampling::settings`]: for a kernel that samples on a GPU, or a server's own caps.
     ///
-    /// A window of `usize::MAX` is the whole history. Every list is sorted, with no repeats.
+    /// They are the values after a preset's rules, and a step that does not run is off. A window of `usize::MAX` is the
+    /// whole history. Every list of tokens is sorted, with no repeats.
     pub struct Settings {
+        /// The steps that run, in order: those of [`Sampling::samplers`], or else of the `order`.
+        samplers: Vec<SamplerStep>,
+        /// Whether the frequency and presence penalties count the prompt, as in llama.cpp.
+        penalises_prompt: bool,
+        /// Whether a ban of several tokens matches only generated ones, as in vLLM.
+        bans_skip_prompt: bool,
         /// See [`Sampling::seed`].
         seed: Option<u64>,
         /// See [`Sampling::logprobs`].
@@ -73,6 +85,8 @@ declare! {
         bans: Vec<Vec<u32>>,
         /// See [`Sampling::end_tokens`].
         end_tokens: Vec<u32>,
+        /// The end tokens that `ignore_eos` has turned off, but that `min_tokens` still forbids, as in vLLM.
+        ignored_end_tokens: Vec<u32>,
         /// See [`Sampling::dry_breakers`].
         dry_breakers: Vec<u32>,
         /// See [`Sampling::ban_first`].
@@ -89,20 +103,20 @@ declare! {
 
     /// Divides the logits by `temperature`, which is finite and not negative. 0 is greedy: it keeps the likeliest token
     /// that is left at the temperature's place in the [`Order`]. It clears a `do_sample` that was read from JSON.
-    temperature(temperature: f32) = 1.0, range::not_negative, json::NOT_NEGATIVE ["temperature"], clears do_sample;
+    temperature(temperature: f32) = 1.0, range::not_negative, json::NUMBER ["temperature"], clears do_sample;
 
     /// Keeps the `k` likeliest tokens. At a tie the lower token id is kept. 0 is off.
-    top_k(k: usize) = 0, range::any, json::COUNT_OR_OFF ["top_k"];
+    top_k(k: usize) = 0, range::any, json::TOP_K ["top_k"], clears negative_top_k;
 
     /// Keeps the fewest likeliest tokens whose probabilities add up to `p`, and at least one. `p` is from 0 to 1, and 1
     /// is off.
     ///
     /// A sum reaches `p` if it misses by under one part in a million, and by under 1/256 of the next token's
     /// probability. So 0.8 keeps four of five equal tokens.
-    top_p(p: f32) = 1.0, range::probability, json::NOT_NEGATIVE ["top_p"];
+    top_p(p: f32) = 1.0, range::probability, json::NUMBER ["top_p"];
 
     /// Drops the tokens whose probability is below `p` times the likeliest one's. `p` is from 0 to 1, and 0 is off.
-    min_p(p: f32) = 0.0, range::probability, json::NOT_NEGATIVE ["min_p"];
+    min_p(p: f32) = 0.0, range::probability, json::NUMBER ["min_p"];
 
     /// Keeps the tokens whose logit is at least `max - n * σ`, where σ is the population standard deviation of the
     /// logits that are not forbidden. `n` is finite and not negative, and 0 is off.
@@ -114,27 +128,27 @@ declare! {
     /// Locally typical sampling. Ranks the tokens by how near `-ln(probability)` is to the entropy, and keeps the
     /// fewest nearest whose probabilities add up to `p`, and at least one. It may drop the likeliest token. `p` is from
     /// 0 to 1, and 1 is off.
-    typical_p(p: f32) = 1.0, range::probability, json::NOT_NEGATIVE ["typical_p"];
+    typical_p(p: f32) = 1.0, range::probability, json::NUMBER ["typical_p"];
 
     /// XTC (exclude top choices). With this probability, drops all but the least likely of the tokens that reach
     /// [`xtc_threshold`](Self::xtc_threshold). It is from 0 to 1, and 0 is off.
     ///
     /// The sampler's distribution is the mixture of both outcomes, so a draw still takes one random number.
-    xtc_probability(probability: f32) = 0.0, range::probability, json::NOT_NEGATIVE ["xtc_probability"];
+    xtc_probability(probability: f32) = 0.0, range::probability, json::NUMBER ["xtc_probability"];
 
     /// The probability from which XTC counts a token as a top choice. It is from 0 to 1, and 0.1 by default.
-    xtc_threshold(threshold: f32) = 0.1, range::probability, json::NOT_NEGATIVE ["xtc_threshold"];
+    xtc_threshold(threshold: f32) = 0.1, range::probability, json::NUMBER ["xtc_threshold"];
 
     /// For each token of the prompt or the output, divides a positive logit by `penalty` and multiplies a negative one
     /// by it. `penalty` is finite and above 0, and 1 is off.
     repetition_penalty(penalty: f32) = 1.0, range::positive, json::POSITIVE ["repetition_penalty", "repeat_penalty"];
 
     /// Subtracts `penalty`, which is finite, from a token's logit once for each time that it was generated. The prompt
-    /// does not count.
+    /// counts only under [llama.cpp's rules](Self::llama_cpp).
     frequency_penalty(penalty: f32) = 0.0, range::finite, json::NUMBER ["frequency_penalty"];
 
-    /// Subtracts `penalty`, which is finite, from the logit of each token that was generated. The prompt does not
-    /// count.
+    /// Subtracts `penalty`, which is finite, from the logit of each token that was generated. The prompt counts
+    /// only under [llama.cpp's rules](Self::llama_cpp).
     presence_penalty(penalty: f32) = 0.0, range::finite, json::NUMBER ["presence_penalty"];
 
     /// Limits the repetition, frequency and presence penalties to the last `tokens` of the history. The default is all
@@ -150,9 +164,8 @@ declare! {
     dry_multiplier(multiplier: f32) = 0.0, range::not_negative, json::NOT_NEGATIVE ["dry_multiplier"];
 
     /// The factor by which DRY's penalty grows with each token of a repeat. It is finite and at least 1, and 1.75 by
-    /// default. Below about 1.2, a row after a repeat of over 527 tokens takes time and memory in proportion to the
-    /// window.
-    dry_base(base: f32) = 1.75, range::one_or_more, json::NOT_NEGATIVE ["dry_base"];
+    /// default.
+    dry_base(base: f32) = 1.75, range::one_or_more, json::NUMBER ["dry_base"];
 
     /// The longest repeat that DRY lets the model write without a penalty. It is at least 1, and 2 by default.
     dry_allowed_length(length: usize) = 2, range::not_zero, json::COUNT ["dry_allowed_length"];

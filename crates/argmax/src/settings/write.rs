@@ -15,31 +15,32 @@ use super::values::Sampling;
 /// out of range is an error, and [`ignored`](Sampling::ignored) fields are not kept.
 ///
 /// ```
-/// let sampling = inferkit_argmax::Sampling::vllm().top_p(0.9).bias(7, f32::NEG_INFINITY);
-/// assert_eq!(serde_json::to_string(&sampling)?, r#"{"filter_order":"vllm","logit_bias":{"7":false},"top_p":0.9}"#);
+/// let sampling = inferkit_argmax::Sampling::default().top_p(0.9).bias(7, f32::NEG_INFINITY);
+/// assert_eq!(serde_json::to_string(&sampling)?, r#"{"logit_bias":{"7":false},"top_p":0.9}"#);
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 impl Serialize for Sampling {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[rustfmt::skip]
         let Self {
-            values, do_sample, seed, logprobs, ignore_eos, biases, ignored_end_tokens,
+            rules, samplers, do_sample, seed, logprobs, ignore_eos, biases, bans, ignored_end_tokens,
             // These are written as they are in force, or not at all.
-            bans: _, end_tokens: _, dry_breakers: _, first_bans: _, allowed: _, llama_cpp_seed: _,
-            ignored: _, from_json: _,
+            values: _, end_tokens: _, dry_breakers: _, first_bans: _, allowed: _, llama_cpp_seed: _,
+            negative_top_k: _, ignored: _, from_json: _,
         } = self;
-        // A temperature is written, and so is checked, even while `do_sample` is false.
-        let settings = values.check().and_then(|()| self.settings()).map_err(ser::Error::custom)?;
+        let settings = self.settings().map_err(ser::Error::custom)?;
         let logprobs = logprobs.map(|top| top.map_or(Value::Bool(false), Value::count));
         let mut body = Body::default();
-        values.write(&mut body);
+        self.ranged_values().write(&mut body);
+        body.put("runtime_rules", json::RULES, *rules);
+        body.put("samplers", json::STEPS, samplers.clone());
         body.put("do_sample", json::BOOLEAN, *do_sample);
         body.put("seed", json::SEED, settings.seed.or(*seed).map(i128::from));
         body.put("logprobs", json::FLAG_OR_COUNT, logprobs);
         body.put("ignore_eos", json::BOOLEAN, *ignore_eos);
         // A bias of 0 is kept, since it overrides a default's.
         body.put("logit_bias", json::BIASES, unless_empty(summed(biases.clone())));
-        body.put("bad_words_ids", json::SEQUENCES, unless_empty(settings.bans));
+        body.put("bad_words_ids", json::SEQUENCES, unless_empty(into_set(bans.clone())));
         body.put("stop_token_ids", json::TOKENS, unless_empty(settings.end_tokens));
         body.put("ignored_eos_token_ids", json::TOKENS, unless_empty(into_set(ignored_end_tokens.clone())));
         body.put("dry_breaker_ids", json::TOKENS, unless_empty(settings.dry_breakers));

@@ -8,7 +8,7 @@ use fearless_simd::Level;
 use super::cases::{Case, levels};
 use super::model;
 use super::requests::{Request, any};
-use crate::{Error, LogprobMode, Logprobs, Scratch};
+use crate::{Error, LogprobMode, Logprobs, SamplerStep, Scratch};
 
 /// A log-probability, a rank and the top tokens.
 type Scored = (f32, u32, Vec<(u32, f32)>);
@@ -22,7 +22,11 @@ fn wanted(request: &Request, case: &Case) -> Result<Vec<(u32, f64)>, Error> {
     let settings = request.settings();
     let (entries, temperature) = match settings.logprob_mode {
         LogprobMode::Raw => (request.raw(case), 1.0),
-        _ => (request.adjust(case), if settings.temperature == 0.0 { 1.0 } else { settings.temperature }),
+        _ if settings.temperature == 0.0 => (request.adjust(case), 1.0),
+        _ => {
+            let steps = settings.samplers.iter().filter(|&&step| step == SamplerStep::Temperature);
+            (request.adjust(case), steps.map(|_| settings.temperature).product())
+        }
     };
     let ranked = model::possible(entries)?;
     let tokens = ranked.iter().map(|&(token, _)| token);

@@ -135,10 +135,17 @@ impl Request {
     }
 }
 
-/// Any order, temperature and filters, for a row of `len` entries.
+/// Any rules, order, temperature and filters, for a row of `len` entries.
 fn random_filters(rng: &mut Rng, len: usize) -> Sampling {
     let (k, p) = (rng.usize(..len + 2), rng.f32());
-    Sampling::default()
+    let mut sampling = any(rng, &[Sampling::default, Sampling::default, Sampling::llama_cpp, Sampling::vllm])();
+    if rng.u8(..4) == 0 {
+        let all = sampling.settings().unwrap().samplers;
+        let mut steps = [&all[..], &[any(rng, &all), any(rng, &all)]].concat();
+        rng.shuffle(&mut steps);
+        sampling = sampling.samplers(&steps[rng.usize(..4)..]);
+    }
+    sampling
         .order(any(rng, &ORDERS))
         .temperature(any(rng, &[0.0, 0.02, 0.3, 0.7, 0.7, 1.0, 1.0, 1.5, 4.0, 100.0]))
         .top_k(any(rng, &[0, 0, 0, 0, 0, 0, 1, 2, 50, 50, k]))

@@ -16,6 +16,8 @@ mod models;
 mod replay;
 #[cfg(feature = "serde")]
 mod request;
+#[cfg(feature = "serde")]
+mod rules;
 mod settings;
 #[cfg(feature = "serde")]
 mod stored;

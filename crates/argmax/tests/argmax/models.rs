@@ -52,7 +52,7 @@ fn a_client_that_sends_llama_servers_defaults_back_gets_those_defaults() {
         "dry_base": 1.75, "dry_allowed_length": 2, "dry_penalty_last_n": -1, "mirostat": 0, "mirostat_tau": 5.0,
         "n_predict": -1, "ignore_eos": false, "n_probs": 0, "min_keep": 0, "post_sampling_probs": false, "lora": [],
         "samplers": ["penalties", "dry", "top_n_sigma", "top_k", "typ_p", "top_p", "min_p", "xtc", "temperature"]}"#;
-    assert_means(body, &Sampling::llama_cpp(), Sampling::llama_cpp(), &["samplers"]);
+    assert_means(body, &Sampling::llama_cpp(), Sampling::llama_cpp(), &[]);
 }
 
 #[test]
@@ -66,5 +66,6 @@ fn a_request_to_vllm_means_what_it_means_there() {
     assert_means(classify, &defaults, defaults.clone().temperature(0.0).allow_only(&[2753, 9454]).logprobs(2), &[]);
 
     let benchmark = r#"{"ignore_eos": true, "min_tokens": 128, "top_k": -1, "top_p": 1, "bad_words": ["Sorry"]}"#;
-    assert_means(benchmark, &defaults, Sampling::vllm().temperature(0.6).min_tokens(128), &["bad_words"]);
+    let endless = json(r#"{"ignore_eos": true, "ignored_eos_token_ids": [151643, 151645]}"#).or(&Sampling::vllm());
+    assert_means(benchmark, &defaults, endless.temperature(0.6).min_tokens(128), &["bad_words"]);
 }

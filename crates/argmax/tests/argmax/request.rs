@@ -4,7 +4,7 @@
 mod property;
 
 use fastrand::Rng;
-use inferkit_argmax::{LogprobMode, Order, Sampling};
+use inferkit_argmax::{LogprobMode, Order, SamplerStep, Sampling};
 use serde::Deserialize;
 use serde::de::value::{Error, MapDeserializer};
 use serde_json::{Value, json};
@@ -109,7 +109,8 @@ fn a_wrong_type_or_a_negative_names_its_field() {
     for (name, ..) in fields() {
         let may_be_negative = ["frequency_penalty", "presence_penalty", "seed"].contains(&name);
         for value in [r#""1""#, "[[[]]]", r#"{"a": 1}"#].into_iter().chain((!may_be_negative).then_some("-2")) {
-            let message = read(&format!(r#"{{"{name}": {value}}}"#)).unwrap_err();
+            let checked = |sampling: Sampling| sampling.validate(10).map_err(|error| error.to_string());
+            let message = read(&format!(r#"{{"{name}": {value}}}"#)).and_then(checked).unwrap_err();
             assert!(message.starts_with(name) && message.contains("must be"), "{message}");
         }
     }
@@ -119,8 +120,8 @@ fn a_wrong_type_or_a_negative_names_its_field() {
 fn an_error_says_where_the_value_is_and_what_is_valid() {
     const TOKEN: &str = "must be a token id, which is a whole number from 0 to 4294967295";
     for (body, message) in [
-        (r#"{"temperature": "hot"}"#, r#"temperature is "hot"; it must be a number that is not negative"#),
-        (r#"{"top_k": 1.5}"#, "top_k is 1.5; it must be a whole number that is not negative, or -1"),
+        (r#"{"temperature": "hot"}"#, r#"temperature is "hot"; it must be a number"#),
+        (r#"{"top_k": 1.5}"#, "top_k is 1.5; it must be a whole number"),
         (r#"{"min_tokens": -1}"#, "min_tokens is -1; it must be a whole number that is not negative"),
         (r#"{"repeat_penalty": 0}"#, "repeat_penalty is 0; it must be a number above 0"),
         (r#"{"seed": 1e20}"#, "seed is 1e20; it must be a whole number that fits in 64 bits"),
@@ -273,12 +274,15 @@ fn llama_servers_default_seed_is_no_seed_only_from_json_and_under_its_order() {
 #[test]
 fn a_field_without_effect_is_named_unless_it_is_off() {
     let always = "bad_words dry_sequence_breakers exponential_decay_length_penalty forced_bos_token_id \
-        forced_decoder_ids forced_eos_token_id samplers sequence_bias top_h use_beam_search watermarking_config";
+        forced_decoder_ids forced_eos_token_id grammar guided_choice guided_grammar guided_json guided_regex \
+        json_schema logits_processors max_time repetition_detection response_format sequence_bias structured_outputs \
+        token_healing top_h use_beam_search watermarking_config";
     let mut all = off();
     for (names, neutral) in [
         (always, ""),
         ("encoder_repetition_penalty guidance_scale num_beams", "1 1.0"),
-        ("encoder_no_repeat_ngram_size penalty_alpha", "0 0.0"),
+        ("encoder_no_repeat_ngram_size n_indent penalty_alpha", "0 0.0"),
+        ("adaptive_target t_max_predict_ms", "-1"),
         ("min_keep", "0 0.0 1 1.0"),
     ] {
         for name in names.split(' ') {
@@ -291,7 +295,7 @@ fn a_field_without_effect_is_named_unless_it_is_off() {
             all = with("2").or(&all).or(&with("3"));
         }
     }
-    assert!(all.ignored().len() == 17 && all.ignored().is_sorted() && all == off());
+    assert!(all.ignored().len() == 31 && all.ignored().is_sorted() && all == off());
     let body = serde_json::Map::from_iter(all.ignored().iter().map(|&name| (name.into(), json!(2))));
     assert_eq!(json(&Value::from(body).to_string()).ignored(), all.ignored());
 }
@@ -328,7 +332,8 @@ fn whole_bodies_are_read_and_their_other_fields_ignored() {
         "repeat_last_n": 64, "repeat_penalty": 1.0, "dry_multiplier": 0.0, "dry_base": 1.75, "dry_allowed_length": 2,
         "dry_penalty_last_n": -1, "dry_sequence_breakers": ["\n", ":"], "mirostat": 0, "mirostat_tau": 5.0,
         "ignore_eos": false, "logit_bias": [], "n_probs": 0, "grammar": "", "samplers": ["top_k", "temperature"]}"#;
-    assert_eq!(json(llama_server), off().temperature(0.8).top_k(40).top_p(0.95).min_p(0.05).penalty_window(64));
+    let two_steps = off().samplers(&[SamplerStep::TopK, SamplerStep::Temperature]);
+    assert_eq!(json(llama_server), two_steps.temperature(0.8).top_k(40).penalty_window(64));
 
     let config = r#"{"_from_model_config": true, "bos_token_id": 1, "pad_token_id": -1, "eos_token_id": [2, 106],
         "do_sample": true, "top_k": 64, "top_p": 0.95, "bad_words_ids": null, "epsilon_cutoff": 0.0, "num_beams": 1,

@@ -1,7 +1,7 @@
 //! Writing settings as JSON. `../properties/request.rs` reads back random ones.
 
 use fastrand::Rng;
-use inferkit_argmax::{LogprobMode, Sampling};
+use inferkit_argmax::{LogprobMode, Order, Sampling};
 use serde_json::{Value, json, to_string, to_value};
 
 use crate::request::json;
@@ -16,7 +16,8 @@ const STORED: &str = r#"{"allowed_token_ids":[1,2,3],"bad_words_ids":[[3,4],[5]]
 "top_n_sigma":0.0,"top_p":0.95,"typical_p":0.9,"xtc_probability":0.5,"xtc_threshold":0.2}"#;
 
 fn everything() -> Sampling {
-    let all = json(r#"{"do_sample": true, "ignore_eos": false, "num_beams": 4}"#).or(&Sampling::llama_cpp());
+    let all = Sampling::default().order(Order::LlamaCpp).temperature(0.8).top_k(40).top_p(0.95).min_p(0.05);
+    let all = json(r#"{"do_sample": true, "ignore_eos": false, "num_beams": 4}"#).or(&all.penalty_window(64));
     let all = all.seed(u64::MAX).logprobs(0).logprob_mode(LogprobMode::Filtered).top_n_sigma(0.0).typical_p(0.9);
     let all = all.xtc_probability(0.5).xtc_threshold(0.2).repetition_penalty(1.1).frequency_penalty(-0.5);
     let all = all.presence_penalty(2.0).dry_multiplier(0.8).dry_base(1.5).dry_allowed_length(3).dry_window(usize::MAX);
@@ -36,9 +37,13 @@ fn only_what_was_set_is_written() {
     for (sampling, want) in [
         (Sampling::default(), json!({})),
         (Sampling::default().top_p(1.0).end_tokens(&[]), json!({"top_p": 1.0})),
-        (Sampling::transformers(), json!({"do_sample": false, "filter_order": "transformers", "top_k": 50})),
+        (
+            Sampling::transformers(),
+            json!({"do_sample": false, "filter_order": "transformers", "runtime_rules": "transformers", "top_k": 50}),
+        ),
+        (json(r#"{"samplers": "dk?t"}"#), json!({"samplers": ["dry", "top_k", "temperature"]})),
         (json(r#"{"do_sample": false, "temperature": 0.9}"#), json!({"do_sample": false, "temperature": 0.9})),
-        (json(r#"{"logprobs": false, "seed": -1, "samplers": ["dry"]}"#), json!({"logprobs": false})),
+        (json(r#"{"logprobs": false, "seed": -1, "num_beams": 4}"#), json!({"logprobs": false})),
         (json(r#"{"n_probs": 3, "seed": -2}"#), json!({"logprobs": 3, "seed": u64::MAX - 1})),
     ] {
         assert_eq!(to_value(sampling).unwrap(), want);
@@ -54,7 +59,7 @@ fn settings_can_be_flattened_into_a_servers_own_type() {
         sampling: Sampling,
     }
     let job: Value = to_value(Job { id: 1, sampling: Sampling::vllm() }).unwrap();
-    assert_eq!(job, json!({"id": 1, "filter_order": "vllm"}));
+    assert_eq!(job, json!({"id": 1, "filter_order": "vllm", "runtime_rules": "vllm"}));
 }
 
 #[test]

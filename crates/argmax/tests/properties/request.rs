@@ -6,7 +6,7 @@ use serde_json::Value;
 const VOCABULARY: usize = 300;
 
 /// The fields by the type of their values, each with values that are usual, extreme or wrong.
-const KINDS: [(&str, &str); 10] = [
+const KINDS: [(&str, &str); 11] = [
     ("top_p min_p typical_p xtc_probability xtc_threshold", "0 1 0.05 0.5 0.95 0.9999999 1e-45 1e-30 -0.0 1.5"),
     (
         "temperature top_n_sigma repetition_penalty repeat_penalty frequency_penalty presence_penalty \
@@ -24,9 +24,10 @@ const KINDS: [(&str, &str); 10] = [
          ignored_eos_token_ids",
         "[] [0] [1,1,2] [299] [4294967295] 3",
     ),
-    ("filter_order", r#""transformers" "vllm" "llama.cpp" "raw""#),
+    ("filter_order runtime_rules", r#""transformers" "vllm" "llama.cpp" "raw""#),
     ("logprob_mode", r#""raw" "tempered" "filtered" 0"#),
-    ("samplers num_beams min_keep", r#"null 1 4 "top_k" ["dry",[]] {"a":{}}"#),
+    ("samplers", r#"[] "" "tkt" "xpde" "edskypmxt" ["top_p","top_p","?"] [1]"#),
+    ("num_beams min_keep", r#"null 1 4 "top_k" ["dry",[]] {"a":{}}"#),
     ("bad_words_ids", "[] [[0]] [[1,2],[2,1,0],[1,2]] [[4294967295,1]] [[]]"),
     (
         "logit_bias",
@@ -84,7 +85,9 @@ fn check_stored(sampling: &Sampling) {
         Sampling::vllm().temperature(0.3).logprobs(1).bias(0, 1.0).end_tokens(&[9]).allow_only(&[9]).min_length(9);
     for other in [full, Sampling::transformers(), Sampling::llama_cpp().seed(9).dry_window(9), sampled] {
         assert_eq!(stored.clone().or(&other), sampling.clone().or(&other));
-        assert_eq!(other.clone().or(&stored), other.or(sampling));
+        // A value that the sampling's own rules bring into range is stored in range. Other rules may refuse the original.
+        let under = other.clone().or(sampling);
+        assert!(under.settings().is_err() || under == other.or(&stored), "{under:?}");
     }
 }
 

@@ -38,6 +38,13 @@ impl Dry {
         self.repeats.push(history, !is_breaker);
     }
 
+    /// Ends the repeat after the last token of a history of `len` tokens.
+    pub(super) fn break_repeat(&mut self, len: usize) {
+        if self.breaks.last() != Some(&len) {
+            self.breaks.push(len);
+        }
+    }
+
     /// Undoes [`push`](Self::push) of the same `history`.
     pub(super) fn pop(&mut self, history: &[u32]) {
         self.breaks.pop_if(|end| *end == history.len());

@@ -19,8 +19,11 @@ pub(crate) struct History {
     /// For `no_repeat_ngram` of 2 or more.
     ngrams: Option<Repeats>,
     bans: Bans,
+    bans_skip_prompt: bool,
     /// Sorted.
     end_tokens: Vec<u32>,
+    /// Those, and the ones that `ignore_eos` has turned off.
+    all_ends: Vec<u32>,
     first_bans: Vec<u32>,
     min_tokens: usize,
     min_length: usize,
@@ -49,7 +52,9 @@ impl History {
             dry,
             ngrams,
             bans: Bans::new(&settings.bans),
+            bans_skip_prompt: settings.bans_skip_prompt,
             end_tokens: settings.end_tokens.clone(),
+            all_ends: [&settings.end_tokens[..], &settings.ignored_end_tokens].concat(),
             first_bans: settings.first_bans.clone(),
             min_tokens: settings.min_tokens,
             min_length: settings.min_length,
@@ -60,6 +65,10 @@ impl History {
     /// Replaces a token's bias with one that is finite or `-inf`. 0 leaves it as if it had never had one.
     pub(crate) fn set_bias(&mut self, token: u32, bias: f32) {
         self.penalties.set_bias(token, bias);
+    }
+
+    pub(crate) fn break_repeat(&mut self) {
+        self.dry.iter_mut().for_each(|dry| dry.break_repeat(self.log.tokens().len()));
     }
 
     pub(crate) fn observe_prompt(&mut self, token: u32) {
@@ -110,7 +119,7 @@ impl History {
     /// The end tokens, if `min_tokens` or `min_length` forbids them yet.
     #[inline]
     pub(crate) fn early_ends(&self) -> &[u32] {
-        if self.generated() < self.min_tokens || self.len() < self.min_length { &self.end_tokens } else { &[] }
+        if self.generated() < self.min_tokens || self.len() < self.min_length { &self.all_ends } else { &[] }
     }
 
     /// What applies to the next token, for a row of `len` entries. `ends` are forbidden too.
@@ -130,11 +139,12 @@ impl History {
         // DRY and n-grams each name at most one token for each position.
         let rules = usize::from(self.dry.is_some()) + usize::from(self.ngrams.is_some());
         let positions = if rules > 0 { self.log.capacity() } else { 0 };
-        let most = rules * positions + self.bans.len() + self.end_tokens.len() + self.first_bans.len();
+        let most = rules * positions + self.bans.len() + self.all_ends.len() + self.first_bans.len();
         let (losses, matches) = overlay.start(table, len, most, positions);
         self.dry.iter().for_each(|dry| dry.for_each(history, matches, |token, loss| losses.push(token, loss)));
         self.ngrams.iter().for_each(|ngrams| ngrams.for_each(history, matches, |token, _| losses.push(token, BAN)));
-        self.bans.for_each(history, |token| losses.push(token, BAN));
+        let bannable = if self.bans_skip_prompt { self.log.since_prompt() } else { history };
+        self.bans.for_each(bannable, |token| losses.push(token, BAN));
         banned.into_iter().flatten().for_each(|&token| losses.push(token, BAN));
         overlay.finish(table, len)
     }

@@ -26,6 +26,11 @@ impl Log {
         self.tokens.len() - self.prompt - self.late_prompt.len()
     }
 
+    /// The generated tokens after the last of the prompt's.
+    pub(super) fn since_prompt(&self) -> &[u32] {
+        &self.tokens[self.late_prompt.last().map_or(self.prompt, |position| position + 1)..]
+    }
+
     pub(super) fn is_prompt(&self, position: usize) -> bool {
         position < self.prompt || self.late_prompt.binary_search(&position).is_ok()
     }

@@ -12,6 +12,8 @@ pub(super) struct Penalties {
     repetition: f32,
     frequency: f32,
     presence: f32,
+    /// Whether the frequency and presence penalties count the prompt too.
+    counts_prompt: bool,
     /// The penalties' window, or 0 if all are off.
     window: usize,
     /// The window in which every token is forbidden, or 0.
@@ -26,7 +28,8 @@ impl Penalties {
         let is_on = repetition != 1.0 || frequency != 0.0 || presence != 0.0;
         let window = if is_on { settings.penalty_window } else { 0 };
         let unigram_window = if settings.no_repeat_ngram == 1 { settings.ngram_window } else { 0 };
-        let mut this = Self { table: Table::EMPTY.clone(), repetition, frequency, presence, window, unigram_window };
+        let (table, counts_prompt) = (Table::EMPTY.clone(), settings.penalises_prompt);
+        let mut this = Self { table, repetition, frequency, presence, counts_prompt, window, unigram_window };
 
         settings.biases.iter().for_each(|&(token, bias)| this.set_bias(token, bias));
         for ban in settings.bans.iter().filter(|ban| ban.len() == 1) {
@@ -61,7 +64,7 @@ impl Penalties {
     }
 
     fn count(&mut self, log: &Log, position: usize, change: i32) {
-        let is_prompt = log.is_prompt(position);
+        let is_prompt = !self.counts_prompt && log.is_prompt(position);
         if is_prompt && self.repetition == 1.0 {
             return;
         }

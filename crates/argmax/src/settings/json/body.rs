@@ -24,6 +24,10 @@ impl Body {
         }
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied()
+    }
+
     pub(crate) fn put<T>(&mut self, name: &'static str, format: Format<T>, value: Option<T>) {
         self.0.extend(value.map(|value| (name, (format.shape, (format.write)(value)))));
     }

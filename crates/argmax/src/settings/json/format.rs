@@ -5,7 +5,8 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::value::Value;
-use crate::settings::modes::{LogprobMode, Order};
+use crate::settings::modes::{LogprobMode, Rules};
+use crate::settings::order::{Order, SPELLINGS, SamplerStep};
 
 /// Which lists and objects the reader keeps. Of any other it keeps the length.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,6 +16,7 @@ pub(super) enum Shape {
     Sequences,
     Biases,
     BiasPair,
+    Steps,
     /// A text that spells a number.
     Digits,
 }
@@ -59,16 +61,15 @@ pub(crate) const NOT_NEGATIVE: Format<f32> =
     Format::new("a number that is not negative", |value| value.as_float().filter(|&x| x >= 0.0), Value::float);
 pub(crate) const POSITIVE: Format<f32> =
     Format::new("a number above 0", |value| value.as_float().filter(|&x| x > 0.0), Value::float);
-pub(crate) const N_SIGMA: Format<f32> = Format::new(
-    "a number that is not negative, or -1",
-    |value| value.as_float().filter(|&n| n >= 0.0 || n == -1.0).map(|n| n.max(0.0)),
-    Value::float,
-);
+pub(crate) const N_SIGMA: Format<f32> =
+    Format::new("a number", |value| value.as_float().map(|n| if n == -1.0 { 0.0 } else { n }), Value::float);
 pub(crate) const NOT_OFFERED: Format<usize> =
     Format::new("0, as this setting is not supported", |value| value.as_count().filter(|&n| n == 0), Value::count);
 pub(crate) const COUNT: Format<usize> =
     Format::new("a whole number that is not negative", Value::as_count, Value::count);
 pub(crate) const COUNT_OR_OFF: Format<usize> = Format::new(WINDOW.valid, |value| count_or(value, 0), Value::count);
+pub(crate) const TOP_K: Format<usize> =
+    Format::new("a whole number", |value| value.as_whole().map(|_| value.as_count().unwrap_or(0)), Value::count);
 pub(crate) const WINDOW: Format<usize> = Format::new(
     "a whole number that is not negative, or -1",
     |value| count_or(value, usize::MAX),
@@ -89,6 +90,13 @@ pub(crate) const ORDER: Format<Order> = Format::new(
     |value| named(value, [Order::Transformers, Order::Vllm, Order::LlamaCpp], order_name),
     |order| Value::Text(order_name(order).into()),
 );
+pub(crate) const RULES: Format<Rules> = Format::new(
+    ORDER.valid,
+    |value| named(value, [Rules::Transformers, Rules::Vllm, Rules::LlamaCpp], rules_name),
+    |rules| Value::Text(rules_name(rules).into()),
+);
+pub(crate) const STEPS: Format<Vec<SamplerStep>> =
+    Format::new("a list of names, or a string of letters", variant!(Steps), Value::Steps).list(Shape::Steps);
 pub(crate) const LOGPROB_MODE: Format<LogprobMode> = Format::new(
     r#""raw", "tempered" or "filtered""#,
     |value| named(value, [LogprobMode::Raw, LogprobMode::Tempered, LogprobMode::Filtered], mode_name),
@@ -136,6 +144,20 @@ fn order_name(order: Order) -> &'static str {
         Order::Vllm => "vllm",
         Order::LlamaCpp => "llama.cpp",
     }
+}
+
+/// The step that an item of a list names, if it is a known one.
+pub(super) fn step(item: &Value) -> Result<Option<SamplerStep>, String> {
+    let Value::Text(name) = item else { return Err(format!(" is {item}; it must be a sampler's name")) };
+    Ok(SPELLINGS.iter().find(|spelling| spelling.1 == name).map(|spelling| spelling.0))
+}
+
+fn rules_name(rules: Rules) -> &'static str {
+    order_name(match rules {
+        Rules::Transformers => Order::Transformers,
+        Rules::Vllm => Order::Vllm,
+        Rules::LlamaCpp => Order::LlamaCpp,
+    })
 }
 
 fn mode_name(mode: LogprobMode) -> &'static str {

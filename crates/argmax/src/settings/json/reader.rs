@@ -8,8 +8,9 @@ use core::fmt;
 
 use serde_core::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::format::{BIAS, BIAS_PAIR, NOT_EMPTY, Shape, TOKEN, TOKENS};
+use super::format::{BIAS, BIAS_PAIR, NOT_EMPTY, Shape, TOKEN, TOKENS, step};
 use super::value::Value;
+use crate::settings::order::SPELLINGS;
 
 /// If any crate in a build turns on serde_json's `arbitrary_precision`, a number such as 0.7 arrives as an object with
 /// this one key, and the number's text as its value.
@@ -67,6 +68,10 @@ impl<'de> Visitor<'de> for Shape {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        if self == Self::Steps {
+            let step = |letter: char| SPELLINGS.iter().find(|spelling| spelling.2 == letter).map(|spelling| spelling.0);
+            return Ok(Value::Steps(text.chars().filter_map(step).collect()));
+        }
         let cut = || text.char_indices().nth(64).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]));
         let number = (self == Self::Digits).then(|| text.parse().ok()).flatten();
         Ok(number.map_or_else(|| Value::Text(cut()), Value::Float))
@@ -78,6 +83,7 @@ impl<'de> Visitor<'de> for Shape {
             Self::Tokens => list(seq, TOKEN.shape, |item| TOKEN.convert(item), Value::Tokens),
             Self::Sequences => list(seq, TOKENS.shape, sequence, Value::Sequences),
             Self::Biases => list(seq, BIAS_PAIR.shape, |item| Ok(BIAS_PAIR.convert(item)?[0]), Value::Biases),
+            Self::Steps => list(seq, Self::Single, step, |steps| Value::Steps(steps.into_iter().flatten().collect())),
             Self::BiasPair => {
                 let Some(token) = seq.next_element_seed(TOKEN.shape)? else { return Ok(Value::List(0)) };
                 let Some(bias) = seq.next_element_seed(BIAS.shape)? else { return Ok(Value::List(1)) };

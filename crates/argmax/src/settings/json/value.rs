@@ -7,6 +7,8 @@ use core::fmt;
 
 use serde_core::{Serialize, Serializer};
 
+use crate::settings::order::{SPELLINGS, SamplerStep};
+
 #[derive(Clone)]
 pub(crate) enum Value {
     Null,
@@ -21,6 +23,7 @@ pub(crate) enum Value {
     Tokens(Vec<u32>),
     Sequences(Vec<Vec<u32>>),
     Biases(Vec<(u32, f32)>),
+    Steps(Vec<SamplerStep>),
     /// A list or an object with a wrong item. It holds the rest of a message that starts with the field's name.
     Invalid(String),
 }
@@ -40,7 +43,7 @@ impl Value {
         if bias == f32::NEG_INFINITY { Self::Bool(false) } else { Self::float(bias) }
     }
 
-    pub(super) fn as_float(&self) -> Option<f32> {
+    pub(crate) fn as_float(&self) -> Option<f32> {
         match *self {
             Self::Integer(n) => Some(n as f32),
             Self::Float(x) => Some(x as f32),
@@ -103,6 +106,7 @@ impl Serialize for Value {
             Self::Tokens(tokens) => serializer.collect_seq(tokens),
             Self::Sequences(sequences) => serializer.collect_seq(sequences.iter().map(Vec::as_slice)),
             Self::Biases(biases) => serializer.collect_map(biases.iter().map(entry)),
+            Self::Steps(steps) => serializer.collect_seq(steps.iter().map(|&step| SPELLINGS[step as usize].1)),
             _ => serializer.serialize_unit(),
         }
     }

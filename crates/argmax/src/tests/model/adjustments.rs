@@ -54,8 +54,9 @@ pub(crate) fn adjustments(settings: &Settings, history: &[Observed]) -> BTreeMap
     let [frequency, presence] = [settings.frequency_penalty, settings.presence_penalty].map(f64::from);
     let mut counts = BTreeMap::new();
     for &(token, is_generated) in last(history, settings.penalty_window) {
-        if settings.repetition_penalty != 1.0 || is_generated && (frequency != 0.0 || presence != 0.0) {
-            *counts.entry(token).or_insert(0.0) += f64::from(is_generated);
+        let is_counted = is_generated || settings.penalises_prompt;
+        if settings.repetition_penalty != 1.0 || is_counted && (frequency != 0.0 || presence != 0.0) {
+            *counts.entry(token).or_insert(0.0) += f64::from(is_counted);
         }
     }
     for (token, count) in counts {
@@ -76,7 +77,10 @@ pub(crate) fn adjustments(settings: &Settings, history: &[Observed]) -> BTreeMap
 
     let window = last(&tokens, if settings.no_repeat_ngram > 0 { settings.ngram_window } else { 0 });
     let ngrams = matches(window).filter(|&(_, length)| length + 1 >= settings.no_repeat_ngram).map(|(token, _)| token);
-    let bans = settings.bans.iter().filter(|ban| tokens.ends_with(&ban[..ban.len() - 1])).map(|ban| ban[ban.len() - 1]);
+    let may_begin_a_ban = |&&(_, is_generated): &&Observed| is_generated || !settings.bans_skip_prompt;
+    let bannable = last(&tokens, history.iter().rev().take_while(may_begin_a_ban).count());
+    let bans =
+        settings.bans.iter().filter(|ban| bannable.ends_with(&ban[..ban.len() - 1])).map(|ban| ban[ban.len() - 1]);
     let generated = history.iter().filter(|&&(_, is_generated)| is_generated).count();
     let ends =
         settings.end_tokens.iter().filter(|_| generated < settings.min_tokens || history.len() < settings.min_length);

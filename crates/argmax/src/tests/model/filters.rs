@@ -9,33 +9,13 @@ use std::vec::Vec;
 
 use super::log_softmax;
 use crate::settings::Settings;
-use crate::{Candidate, Order};
+use crate::{Candidate, SamplerStep as Stage, Sampling};
 
 /// Tokens and their logits, best first.
 type Ranked = Vec<(u32, f32)>;
 
 /// The share of a target by which a mass may miss it.
 const TOLERANCE: f64 = 1e-6;
-
-#[derive(Clone, Copy)]
-enum Stage {
-    Temperature,
-    TopNSigma,
-    TopK,
-    TopP,
-    MinP,
-    Typical,
-    Xtc,
-}
-
-fn stages(order: Order) -> [Stage; 7] {
-    use Stage::*;
-    match order {
-        Order::Transformers => [Temperature, TopNSigma, TopK, TopP, MinP, Typical, Xtc],
-        Order::Vllm => [Temperature, TopNSigma, MinP, TopK, TopP, Typical, Xtc],
-        Order::LlamaCpp => [TopNSigma, TopK, Typical, TopP, MinP, Xtc, Temperature],
-    }
-}
 
 /// Each token's probability, and the error that is allowed in it.
 type Expected = BTreeMap<u32, (f64, f64)>;
@@ -46,7 +26,7 @@ type Expected = BTreeMap<u32, (f64, f64)>;
 pub(crate) fn check(found: &[Candidate], ranked: &[(u32, f32)], settings: &Settings) -> bool {
     assert!(found.is_sorted_by(|a, b| a.token < b.token));
     let mut model = Model { settings, found: found.len(), is_complete: true };
-    let outcomes = model.run(&stages(settings.order), ranked.to_vec(), 1.0);
+    let outcomes = model.run(&settings.samplers, ranked.to_vec(), 1.0);
     let fault = |want: &Expected| {
         let probability = |token: &u32| match found.binary_search_by_key(token, |candidate| candidate.token) {
             Ok(at) => f64::from(found[at].probability),
@@ -86,7 +66,7 @@ impl Model<'_> {
         let lists = match stage {
             Stage::Temperature if settings.temperature == 0.0 => vec![list[..1].to_vec()],
             Stage::Temperature => {
-                temperature = settings.temperature.into();
+                temperature *= f64::from(settings.temperature);
                 vec![list]
             }
             Stage::TopNSigma if settings.top_n_sigma > 0.0 => {
@@ -135,18 +115,20 @@ impl Model<'_> {
         let (logs, chance) = (log_softmax(&list, temperature), f64::from(self.settings.xtc_probability));
         let threshold = f64::from(self.settings.xtc_threshold);
         let dropped = |leeway: f64| logs.partition_point(|&log| log >= (threshold * leeway).ln()).saturating_sub(1);
-        // No stage that can follow XTC has a threshold, so each side has one outcome.
-        let mixture = |dropped: usize| {
+        let mix = |whole: &Expected, cut: &Expected| {
             let mut mixture = Expected::new();
-            for (share, from) in [(1.0 - chance, 0), (chance, dropped)].into_iter().filter(|&(share, _)| share > 0.0) {
-                for (token, (p, error)) in self.run(rest, list[from..].to_vec(), temperature).remove(0) {
+            for (share, side) in [(1.0 - chance, whole), (chance, cut)].into_iter().filter(|&(share, _)| share > 0.0) {
+                for (&token, (p, error)) in side {
                     let sum = mixture.entry(token).or_default();
                     *sum = (sum.0 + share * p, sum.1 + share * error + 1e-44);
                 }
             }
             mixture
         };
-        (dropped(1.0 + 2e-6)..=dropped(1.0 - 2e-6)).map(mixture).collect()
+        let wholes = self.run(rest, list.clone(), temperature);
+        let cuts = dropped(1.0 + 2e-6)..=dropped(1.0 - 2e-6);
+        let cuts: Vec<Expected> = cuts.flat_map(|from| self.run(rest, list[from..].to_vec(), temperature)).collect();
+        wholes.iter().flat_map(|whole| cuts.iter().map(|cut| mix(whole, cut))).collect()
     }
 
     /// The numbers of survivors to try, out of `fewest..=most`.
@@ -157,7 +139,8 @@ impl Model<'_> {
         // Unless typical or XTC follows, a cut that changes the result is the last one, and so is at `found`.
         self.is_complete &= self.settings.typical_p == 1.0
             && self.settings.xtc_probability == 0.0
-            && (self.settings.order == Order::Transformers && self.settings.top_n_sigma == 0.0);
+            && self.settings.top_n_sigma == 0.0
+            && self.settings.samplers == Sampling::default().settings().unwrap().samplers;
         vec![fewest, self.found.clamp(fewest, most), most]
     }
 }
