@@ -9,6 +9,9 @@ pub use inferkit_argmax as argmax;
 #[cfg(feature = "envcfg")]
 #[doc(inline)]
 pub use inferkit_envcfg as envcfg;
+#[cfg(feature = "generate")]
+#[doc(inline)]
+pub use inferkit_generate as generate;
 #[cfg(feature = "iterranges")]
 #[doc(inline)]
 pub use inferkit_iterranges as iterranges;

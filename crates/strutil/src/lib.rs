@@ -24,7 +24,7 @@ pub use format::{ReadError, read_file};
 #[cfg(feature = "regex")]
 pub use format::{SplitRegex, split_regex};
 pub use reply::{Chunk, Delta, Finish, Opening, Part, Parts, Reply, Tags, TextStream};
-pub use stream::{InvalidStop, Stops};
+pub use stream::{InvalidStop, Matcher, Stops};
 #[cfg(feature = "json")]
 pub use vocabulary::InvalidVocabulary;
 pub use vocabulary::{Piece, Vocabulary};
