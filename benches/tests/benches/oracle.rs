@@ -1,10 +1,10 @@
 //! Whole requests give what llama.cpp and transformers gave. `../../oracle` makes the answers.
 
-use inferkit::argmax::{Logits, Order, Sampler, Sampling, Scratch};
+use inferkit::argmax::{Candidate, Logits, Order, Sampler, Sampling, Scratch};
 use inferkit_benches::rows;
 use serde_json::{Value, from_value};
 
-fn tokens(list: &Value) -> Vec<u32> {
+pub(crate) fn tokens(list: &Value) -> Vec<u32> {
     from_value(list.clone()).unwrap()
 }
 
@@ -13,6 +13,17 @@ fn sampler(case: &Value, order: Order) -> Sampler {
     tokens(&case["prompt"]).into_iter().for_each(|token| sampler.observe_prompt(token));
     tokens(&case["generated"]).into_iter().for_each(|token| sampler.observe(token));
     sampler
+}
+
+pub(crate) fn check_answer(survivors: &[Candidate], answer: &Value, label: &str) {
+    let index_sum: u64 = survivors.iter().map(|survivor| u64::from(survivor.token)).sum();
+    assert_eq!(answer["survivors"], survivors.len(), "{label}");
+    assert_eq!(answer["index_sum"], index_sum, "{label}");
+    for (token, want) in from_value::<Vec<(u32, f64)>>(answer["best"].clone()).unwrap() {
+        let found = survivors.iter().find(|survivor| survivor.token == token).expect(label).probability;
+        // The answers have six digits, and llama.cpp rounds each logit to f32.
+        assert!((f64::from(found) / want - 1.0).abs() < 2e-5, "token {token} has {found}, not {want}, in {label}");
+    }
 }
 
 fn check(order: Order) {
@@ -24,14 +35,7 @@ fn check(order: Order) {
         let row = &rows[case["row"].as_u64().unwrap() as usize];
 
         let survivors = sampler(&case, order).distribution(Logits::new(row), &mut scratch).unwrap();
-        let index_sum: u64 = survivors.iter().map(|survivor| u64::from(survivor.token)).sum();
-        assert_eq!(answer["survivors"], survivors.len(), "{label}");
-        assert_eq!(answer["index_sum"], index_sum, "{label}");
-        for (token, want) in from_value::<Vec<(u32, f64)>>(answer["best"].clone()).unwrap() {
-            let found = survivors.iter().find(|survivor| survivor.token == token).expect(&label).probability;
-            // The answers have six digits, and llama.cpp rounds each logit to f32.
-            assert!((f64::from(found) / want - 1.0).abs() < 2e-5, "token {token} has {found}, not {want}, in {label}");
-        }
+        check_answer(survivors, answer, &label);
         checked += 1;
     }
     assert!(checked > 0, "no case has an answer for {order:?}");
