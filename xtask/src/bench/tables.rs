@@ -11,8 +11,17 @@ const OURS: &str = "inferkit";
 const READ: (&str, &str) = ("a row", "bare read");
 
 /// Runners that are not peers: they are ours, or do less than the work, to show the least that it could cost.
-const NOT_PEERS: [&str; 5] =
-    [READ.1, "one clock read", "two clock reads", "visible and TextStream", "inferkit with rayon"];
+const NOT_PEERS: [&str; 9] = [
+    READ.1,
+    "one clock read",
+    "two clock reads",
+    "visible and TextStream",
+    "inferkit with rayon",
+    "a bare pick",
+    "serde_json skipping it",
+    "a token of Reply",
+    "in a value of 1 KB",
+];
 
 /// Our time, the same with AVX2 if that was measured apart, and a column for each other runner.
 pub(super) fn beside_peers(best: &Results, avx2: Option<&Results>, section: &str) -> Result<String> {

@@ -25,8 +25,8 @@ const FASTEST: Rounds = Rounds { count: 2, rank: 0 };
 const MEDIAN: Rounds = Rounds { count: 3, rank: 1 };
 
 /// The benchmarks of the crates other than argmax, and criterion's settings for them. Each is short and steady.
-const CRITERION: &str = "--bench strutil --bench retry --bench timer --bench iterranges -- \
-    --warm-up-time=0.1 --measurement-time=0.3 --sample-size=20 --nresamples=2000 --noplot";
+const CRITERION: &str = "--bench generate --bench toolcall --bench strutil --bench retry --bench timer \
+    --bench iterranges -- --warm-up-time=0.1 --measurement-time=0.3 --sample-size=20 --nresamples=2000 --noplot";
 
 #[derive(Clone, Copy)]
 enum Build {
