@@ -63,7 +63,8 @@ fn problems_in(sh: &Shell, folder: &Path) -> Result<Vec<String>> {
     if !(1..=5).contains(&keywords) {
         problems.push(format!("has {keywords} keywords, and needs 1 to 5"));
     }
-    if field(&["metadata", "docs", "rs", "all-features"]).and_then(|all| all.as_bool()) != Some(true) {
+    let documents_all = field(&["metadata", "docs", "rs", "all-features"]).and_then(|all| all.as_bool()) == Some(true);
+    if manifest.contains_key("features") && !documents_all {
         problems.push("has no `all-features = true` in [package.metadata.docs.rs]".to_owned());
     }
 

@@ -6,6 +6,8 @@ use crate::fixture::{Fixture, outcome};
 fn the_examples_run_from_the_packages_in_one_crate_for_each_layer() {
     let fixture = Fixture::with_generate();
     fixture.replace("crates/generate/README.md", ", 1)", ", inferkit_retry::ONE)");
+    // A crate with no features needs no settings for docs.rs.
+    fixture.replace("crates/generate/Cargo.toml", "[package.metadata.docs.rs]\nall-features = true", "");
     let messages = fixture.passes("outside");
     // Those of argmax and retry, of generate, and of the facade and the root.
     let passed = messages.lines().filter_map(|line| line.strip_prefix("test result: ok. ")?.split(' ').next());
@@ -63,7 +65,7 @@ fn everything_that_a_package_lacks_or_should_not_hold_is_named() {
     fs::remove_file(fixture.path("crates/argmax/LICENSE-APACHE")).unwrap();
     fixture.write("crates/argmax/LICENSE-MIT", "../../LICENSE-MIT");
     fixture.replace("crates/retry/Cargo.toml", "keywords = ['llm']", "");
-    fixture.replace("crates/retry/Cargo.toml", "all-features = true", "");
+    fixture.replace("crates/argmax/Cargo.toml", "all-features = true", "");
     fixture.write("crates/inferkit/copy.json", &fixture.read("benches/data/rows.json"));
     fs::write(fixture.path("crates/inferkit/row.f32"), (-1.0_f32).to_le_bytes()).unwrap();
     fixture.fails(
@@ -73,7 +75,7 @@ fn everything_that_a_package_lacks_or_should_not_hold_is_named() {
             "inferkit-argmax has no copy of LICENSE-APACHE",
             "inferkit-argmax has no copy of LICENSE-MIT",
             "inferkit-retry has 0 keywords",
-            "inferkit-retry has no `all-features = true`",
+            "inferkit-argmax has no `all-features = true`",
             "inferkit holds copy.json",
             "inferkit holds row.f32",
         ],
