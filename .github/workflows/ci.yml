@@ -51,7 +51,6 @@ jobs:
       - if: runner.os == 'Linux'
         uses: ./.github/actions/peers
       - run: cargo test --locked --workspace
-      - run: cargo test --locked --package inferkit-argmax --no-default-features --features sampler --test argmax
 
   cross:
     runs-on: ubuntu-24.04

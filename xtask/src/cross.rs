@@ -22,15 +22,19 @@ const CHECKS: [(&str, Check); 11] = [
     ("neon", neon),
     ("avx2", |cross| older_x86(cross, "Haswell")),
     ("sse4", |cross| older_x86(cross, "Nehalem")),
-    ("wasm", |cross| wasm(cross, "+simd128", "--tests")),
-    // The scalar kernels take minutes to optimise, and the unit tests would compile them a second time.
-    ("scalar", |cross| wasm(cross, "-simd128", "--test=*")),
+    ("wasm", wasm),
+    ("scalar", scalar),
     ("windows", |cross| compiles(cross, "x86_64-pc-windows-msvc")),
     ("macos", |cross| compiles(cross, "x86_64-apple-darwin")),
     ("android", |cross| phone(cross, "aarch64-linux-android")),
     ("ios", |cross| phone(cross, "aarch64-apple-ios")),
     ("no-std", no_std),
 ];
+
+const IS_X86_LINUX: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+
+/// For argmax's scalar kernels, which take many minutes to optimise.
+const UNOPTIMISED: &str = "--config=profile.dev.package.inferkit-argmax.opt-level=0";
 
 enum Step<'a> {
     Run(Cmd<'a>),
@@ -91,32 +95,33 @@ fn msrv<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
     Ok(vec![Step::Run(cargo.args(["check", "--locked", "--all-targets"]).args(selection(&packages)))])
 }
 
+/// Tests argmax, unless `--package` names another. No other crate has code that depends on the CPU.
 fn neon<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
     aarch64::require_tools(cross.workspace)?;
-    let packages = cross.chosen(cross.workspace.published());
+    let packages = vec![cross.workspace.package(cross.only.unwrap_or(ARGMAX))?];
     let cargo = aarch64::with_linker(cross.cargo("test --tests --all-features", aarch64::TARGET, &packages));
     Ok(Step::emulate(cargo, packages, &aarch64::QEMU))
 }
 
-/// Only argmax has code that depends on the x86 CPU.
+/// Shows that argmax's public API uses no instruction that `cpu` lacks. Its unit tests are left out, since they choose
+/// each instruction set themselves, and so cover them all natively.
 fn older_x86<'a>(cross: &Cross<'a>, cpu: &str) -> Result<Vec<Step<'a>>> {
-    ensure!(cfg!(all(target_arch = "x86_64", target_os = "linux")), "it needs an x86-64 Linux machine");
+    ensure!(IS_X86_LINUX, "it needs an x86-64 Linux machine");
     cross.workspace.require("qemu-x86_64", "on Debian or Ubuntu, install qemu-user")?;
-    // These are the test programs of `cargo test --workspace`, so after that command nothing is compiled here.
-    let cargo = cmd!(cross.sh(), "cargo test --tests --locked --workspace");
+    // This is a test program of `cargo test --workspace`, so after that command nothing is compiled here.
+    let cargo = cmd!(cross.sh(), "cargo test --test=argmax --locked --workspace");
     let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
     // `check=off` silences a warning for each system feature of that CPU which qemu lacks.
     let runner = ["qemu-x86_64", "-cpu", &format!("{cpu},check=off")];
     Ok(Step::emulate(cargo.env("CARGO_ENCODED_RUSTFLAGS", ""), packages, &runner))
 }
 
-/// Without `simd128`, WebAssembly has no vectors, so argmax runs its scalar fallback.
-fn wasm<'a>(cross: &Cross<'a>, feature: &str, tests: &str) -> Result<Vec<Step<'a>>> {
+fn wasm<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
     const TARGET: &str = "wasm32-wasip1";
     cross.workspace.require("node", "install Node.js 20 or later")?;
     let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
-    let mut cargo = cross.cargo(&format!("test {tests} --all-features"), TARGET, &packages);
-    let mut flags = vec![format!("-Ctarget-feature={feature}")];
+    let mut cargo = cross.cargo("test --tests --all-features", TARGET, &packages);
+    let mut flags = vec!["-Ctarget-feature=+simd128".to_owned()];
     if toolchain::must_build_std(cross.sh(), TARGET)? {
         let libc = env::var("WASI_LIBC").ok().with_context(|| {
             format!("run `rustup target add {TARGET}`, or set WASI_LIBC to the folder of wasi-libc's libc.a")
@@ -134,11 +139,24 @@ fn wasm<'a>(cross: &Cross<'a>, feature: &str, tests: &str) -> Result<Vec<Step<'a
     Ok(Step::emulate(cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")), packages, &runner))
 }
 
+/// Runs argmax's integration tests as a microcontroller would build it: with no vectors, and without its `std`.
+fn scalar<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
+    ensure!(IS_X86_LINUX, "it needs an x86-64 Linux machine");
+    let packages = cross.chosen(vec![cross.workspace.package(ARGMAX)?]);
+    let words = format!("test --test=argmax --no-default-features --features=sampler {UNOPTIMISED}");
+    // Without FXSR, fearless_simd does not count on SSE2, and takes its scalar fallback. WebAssembly without `simd128`
+    // does too, but unoptimised kernels have more local variables than Node.js allows.
+    let unused = ["sse2", "sse4_2", "avx2", "avx512"].map(|level| format!("--cfg=disable_dispatch_{level}"));
+    let flags = format!("-Ctarget-feature=-fxsr\x1f{}", unused.join("\x1f"));
+    let cargo = cross.cargo(&words, "x86_64-unknown-linux-gnu", &packages).env("CARGO_ENCODED_RUSTFLAGS", flags);
+    Ok(Step::emulate(cargo, packages, &["env"]))
+}
+
 /// Compiles without linking, which needs none of that system's tools.
 fn compiles<'a>(cross: &Cross<'a>, target: &str) -> Result<Vec<Step<'a>>> {
     toolchain::require_target(cross.sh(), target)?;
-    // The benchmarks' harness has a build script that compiles C.
-    let packages = cross.workspace.packages.iter().filter(|package| package.name != "inferkit-benches");
+    // The benchmarks' harness has a build script that compiles C, and xtask has no code for one system alone.
+    let packages = cross.workspace.packages.iter().filter(|p| !["inferkit-benches", "xtask"].contains(&&**p.name));
     let packages = cross.chosen(packages.collect());
     let cargo = cross.cargo("check --all-targets", target, &packages);
     Ok(Vec::from_iter((!packages.is_empty()).then_some(Step::Run(cargo))))
@@ -163,9 +181,7 @@ fn no_std<'a>(cross: &Cross<'a>) -> Result<Vec<Step<'a>>> {
     let mut packages = cross.chosen(cross.workspace.published());
     packages.retain(|package| package.features.contains_key("std"));
     let step = |package: &Package| {
-        let mut cargo = cross.cargo("build --no-default-features", TARGET, &[package]);
-        // Nothing here is run, and optimising argmax's scalar kernels takes minutes.
-        cargo = cargo.arg(format!("--config=profile.dev.package.{ARGMAX}.opt-level=0"));
+        let mut cargo = cross.cargo("build --no-default-features", TARGET, &[package]).arg(UNOPTIMISED);
         if package.name == FACADE {
             let without_std: Vec<&str> = features(package).filter(|name| !needs_std(package, name)).collect();
             cargo = cargo.args(["--features", &without_std.join(",")]);

@@ -26,12 +26,7 @@ pub(crate) fn run(workspace: &Workspace, all: bool) -> Result<()> {
 
     check(sh, &["--workspace"])?;
     for package in workspace.published() {
-        for features in feature_sets(package) {
-            let selection = &[&["--package", package.name.as_str()], &features[..]].concat();
-            // First the library alone, since a dev-dependency can turn on a feature that the library lacks.
-            cmd!(sh, "cargo clippy --quiet --locked {selection...} -- -D warnings").run()?;
-            check(sh, selection)?;
-        }
+        check_alone(sh, package)?;
     }
 
     // Clippy links nothing, so the path need not exist. Setting it saves compiling libFuzzer's C++.
@@ -66,12 +61,20 @@ fn check(sh: &Shell, selection: &[&str]) -> Result<()> {
     Ok(cmd!(sh, "cargo doc --quiet --locked {selection...} --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()?)
 }
 
-/// Cargo's flags for no feature, each alone, and all together.
-fn feature_sets(package: &Package) -> Vec<Vec<&str>> {
-    let mut sets = vec![vec!["--no-default-features"]];
-    sets.extend(features(package).map(|feature| vec!["--no-default-features", "--features", feature]));
-    if features(package).count() > 1 {
-        sets.push(vec!["--all-features"]);
+/// Checks the library with no feature, with each alone, and with all. Its tests and docs get the first and the last.
+fn check_alone(sh: &Shell, package: &Package) -> Result<()> {
+    let none = ["--package", package.name.as_str(), "--no-default-features"];
+    // The library goes without its tests, since a dev-dependency can turn on a feature that the library lacks.
+    let library = |selection: &[&str]| cmd!(sh, "cargo clippy --quiet --locked {selection...} -- -D warnings").run();
+    library(&none)?;
+    check(sh, &none)?;
+    for feature in features(package) {
+        library(&[&none[..], &["--features", feature]].concat())?;
     }
-    sets
+    if features(package).next().is_some() {
+        let all = [none[0], none[1], "--all-features"];
+        library(&all)?;
+        check(sh, &all)?;
+    }
+    Ok(())
 }

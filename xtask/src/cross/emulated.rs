@@ -20,7 +20,7 @@ pub(super) struct Tests<'a> {
     /// A `cargo test` that selects its targets, and covers at least `packages`.
     pub(super) cargo: Cmd<'a>,
     pub(super) packages: Vec<&'a Package>,
-    /// The emulator and its arguments.
+    /// The emulator and its arguments, or `env` for none.
     pub(super) runner: Vec<String>,
 }
 

@@ -54,14 +54,27 @@ fn a_misspelt_check_or_package_is_refused() {
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "`cross sse4` needs x86-64 Linux")]
 fn an_emulated_check_runs_argmax_alone_and_fails_if_the_digest_has_no_test() {
     let fixture = Fixture::new();
+    let write_tests = |code: &str| fixture.write("crates/argmax/tests/argmax.rs", code);
     fixture.write("crates/retry/tests/retry.rs", "#[test] fn is_not_emulated() { panic!() }");
+    fixture.write("crates/argmax/src/lib.rs", "#[test] fn nor_is_a_unit_test() { panic!() }");
+    write_tests("");
     fixture.fails("cross sse4", &["the `digest` of inferkit-argmax has no test on this platform"]);
 
-    fixture.write("crates/argmax/tests/argmax.rs", "mod digest { #[test] fn bits() {} }");
-    fixture.write("crates/argmax/tests/slow.rs", "#[test] fn draws_pass_a_chi_squared_test() { panic!() }");
+    write_tests("mod digest { #[test] fn bits() {} } #[test] fn draws_pass_a_chi_squared_test() { panic!() }");
     assert!(fixture.passes("cross sse4").contains("test digest::bits ... ok"));
     assert!(fixture.log("calls").iter().any(|call| call.starts_with("-cpu Nehalem")));
 
-    fixture.write("crates/argmax/tests/other.rs", "#[test] fn wrong() { panic!() }");
+    write_tests("#[test] fn wrong() { panic!() }");
     fixture.fails("cross sse4", &["test wrong ... FAILED", "error: check sse4"]);
+}
+
+#[test]
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), ignore = "`cross scalar` needs x86-64 Linux")]
+fn the_scalar_check_builds_argmax_without_std_or_a_baseline_of_vectors() {
+    let fixture = Fixture::new();
+    fixture.replace("crates/argmax/Cargo.toml", "[features]", "[features]\ndefault = ['std']\nsampler = []");
+    let is_bare = r#"cfg!(all(feature = "sampler", not(feature = "std"), not(target_feature = "fxsr")))"#;
+    let test = format!("mod digest {{ #[test] fn bits() {{ assert!({is_bare}) }} }}");
+    fixture.write("crates/argmax/tests/argmax.rs", &test);
+    assert!(fixture.passes("cross scalar").contains("test digest::bits ... ok"));
 }

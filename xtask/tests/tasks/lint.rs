@@ -5,14 +5,16 @@ fn each_crate_is_checked_alone_with_no_feature_each_and_all() {
     let fixture = Fixture::new();
     fixture.passes("lint");
     let calls = fixture.log("calls");
-    for features in ["--no-default-features", "--no-default-features --features half", "--all-features"] {
+    for (features, has_tests_and_docs) in
+        [("--no-default-features", true), ("--no-default-features --features half", false), ("--all-features", true)]
+    {
         let selection = format!("--quiet --locked --package inferkit-argmax {features}");
-        for call in [
-            format!("clippy {selection} -- -D warnings"),
-            format!("clippy {selection} --all-targets -- -D warnings"),
-            format!("doc {selection} --no-deps"),
+        for (call, is_made) in [
+            (format!("clippy {selection} -- -D warnings"), true),
+            (format!("clippy {selection} --all-targets -- -D warnings"), has_tests_and_docs),
+            (format!("doc {selection} --no-deps"), has_tests_and_docs),
         ] {
-            assert!(calls.contains(&call), "no {call:?} in {calls:#?}");
+            assert_eq!(calls.contains(&call), is_made, "{call:?} in {calls:#?}");
         }
     }
 }
