@@ -6,5 +6,5 @@ mod folder;
 mod object;
 mod text;
 
-pub(crate) use self::body::body;
+pub(crate) use self::body::{NAMES, body};
 pub(crate) use self::folder::folder;

@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::facts::Facts;
 use crate::generation::{Budget, CallReader, Generation, Parts};
 use crate::options::{Options, ToolChoice};
+use crate::read;
 
 /// A checked request, from [`Model::chat`](crate::Model::chat) or [`Model::completion`](crate::Model::completion).
 #[derive(Clone, Debug)]
@@ -109,6 +110,16 @@ impl Request {
     /// The sampler's values in force: for a kernel that samples on a GPU, or a server's own caps.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// The stops in force, which [`Finish::Stop`](crate::Finish::Stop) indexes.
+    pub fn stops(&self) -> &Stops {
+        &self.stops
+    }
+
+    /// The name of every field that is read from a body, in alphabetical order: to warn of a misspelt one.
+    pub fn fields() -> &'static [&'static str] {
+        &read::NAMES
     }
 
     /// The fields that may change the text in their own runtime, but do nothing here, in alphabetical order. A server

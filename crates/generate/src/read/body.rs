@@ -25,7 +25,7 @@ const STOP: &[&str] = &["stop", "stop_strings"];
 pub(super) const BUDGET: &[&str] = &["thinking_token_budget", "thinking_budget_tokens"];
 
 /// Every field that is read, sorted.
-pub(super) static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+pub(crate) static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let others = [
         "max_length",
         "include_stop_str_in_output",

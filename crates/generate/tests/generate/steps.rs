@@ -84,3 +84,11 @@ fn the_types_cross_threads() {
     fn shareable<T: Clone + Debug + Send + Sync>() {}
     shareable::<(Model, Options, Request, Generation, Step<'_>, Error)>();
 }
+
+#[test]
+fn a_request_names_its_stops_and_the_fields_that_it_reads() {
+    let request = model(Vllm).completion(r#"{"stop": ["a", "c"]}"#).unwrap();
+    assert_eq!(request.start(&[]).unwrap().push(5).finish, Some(Finish::Stop(1)));
+    assert_eq!(request.stops().get(1), Some("c"));
+    assert_eq!(["top_k", "stop", "messages"].map(|name| Request::fields().contains(&name)), [true, true, false]);
+}
