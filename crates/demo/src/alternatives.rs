@@ -2,8 +2,7 @@
 
 use std::fmt::Write;
 
-use inferkit::argmax::{Logprob, Picked};
-use inferkit::strutil::Vocabulary;
+use inferkit::generate::{self, Vocabulary};
 
 /// They are kept until the text has ended, since on a terminal they would be printed into the middle of it.
 #[derive(Default)]
@@ -13,14 +12,19 @@ pub(crate) struct Alternatives {
 
 struct Step {
     picked: u32,
-    top: Vec<Logprob>,
+    /// Tokens and their log-probabilities.
+    top: Vec<(u32, f32)>,
 }
 
 impl Alternatives {
-    /// Keeps the step's top log-probabilities, if the sampler was asked for any.
-    pub(crate) fn record(&mut self, picked: &Picked<'_>) {
-        if let Some(logprobs) = picked.logprobs.as_ref().filter(|logprobs| !logprobs.top.is_empty()) {
-            self.steps.push(Step { picked: picked.token, top: logprobs.top.to_vec() });
+    /// Keeps the log-probabilities, if any were asked for. `"logprobs": true` alone gives only the picked token's.
+    pub(crate) fn record(&mut self, step: &generate::Step<'_>) {
+        for scored in step.logprobs() {
+            let mut top = Vec::from_iter(scored.top.iter().map(|likely| (likely.token, likely.logprob)));
+            if top.is_empty() {
+                top.push((scored.token, scored.logprob));
+            }
+            self.steps.push(Step { picked: scored.token, top });
         }
     }
 
@@ -34,8 +38,8 @@ impl Alternatives {
         let mut table = format!("step  {:width$}  the model's likeliest tokens", "picked");
         for (number, step) in self.steps.iter().enumerate() {
             let _ = write!(table, "\n{number:4}  {:width$}", name(step.picked));
-            for likely in &step.top {
-                let _ = write!(table, "  {} {:.1}%", name(likely.token), 100.0 * likely.logprob.exp());
+            for &(token, logprob) in &step.top {
+                let _ = write!(table, "  {} {:.1}%", name(token), 100.0 * logprob.exp());
             }
         }
         Some(table)

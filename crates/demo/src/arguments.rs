@@ -56,7 +56,7 @@ all else to standard error. Settings are environment variables:
 A recording can follow only the tokens that were recorded, so it is always greedy and ignores those marked "live".
 
 INFERKIT_SAMPLING takes the JSON of an OpenAI, vLLM or llama-server request, or transformers' generation settings.
-A single variable wins over it, and it wins over the model's generation_config.json. The defaults come last.
+A single variable wins over it, and it wins over the model's generation_config.json. transformers' defaults come last.
 
     INFERKIT_SAMPLING='{{"no_repeat_ngram_size": 3, "do_sample": false}}'
 

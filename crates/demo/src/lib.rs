@@ -1,11 +1,10 @@
-//! What the demo (`main.rs`) and the server (`bin/serve/`) share: a request's settings, and the live model.
+//! What the demo (`main.rs`) and the server (`bin/serve/`) share: the live model, and errors.
 #![forbid(unsafe_code)]
 #![allow(missing_debug_implementations, reason = "only this package's two programs use it")]
 
 #[cfg(feature = "live")]
 pub mod llama;
 pub mod quoted;
-pub mod request;
 
 /// The model of the recording, and the default live one.
 pub const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";

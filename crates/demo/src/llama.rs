@@ -3,18 +3,18 @@
 mod config;
 mod download;
 mod files;
-mod generation;
 mod tokenizer;
 mod weights;
 
+use std::sync::Arc;
+
 use candle_core::{DType, Device, Tensor};
 use candle_transformers::models::llama::{Cache, Config, Llama};
-use inferkit::strutil::Vocabulary;
+use inferkit::generate::{Model, Runtime};
 use tokenizers::Tokenizer;
 
 pub use self::files::{Files, read_json};
 use crate::Result;
-use crate::request::Request;
 
 /// A prompt is read in pieces of this many tokens, since attention over all of a long one would take gigabytes.
 pub const PIECE: usize = 256;
@@ -23,12 +23,9 @@ pub const PIECE: usize = 256;
 pub struct Checkpoint {
     /// Where its files are.
     pub files: Files,
-    /// Each token's bytes.
-    pub vocabulary: Vocabulary,
-    /// Its `generation_config.json`, and its end tokens.
-    pub defaults: Request,
+    /// Its tokenizer, which neither cuts nor pads.
+    pub tokenizer: Arc<Tokenizer>,
     config: Config,
-    tokenizer: Tokenizer,
 }
 
 impl Checkpoint {
@@ -36,9 +33,15 @@ impl Checkpoint {
     pub fn open(model: &str) -> Result<Self> {
         let files = Files::open(model)?;
         let config = config::read(&files)?;
-        let defaults = generation::defaults(&files)?;
-        let (tokenizer, vocabulary) = tokenizer::read(&files)?;
-        Ok(Self { files, vocabulary, defaults, config, tokenizer })
+        files.optional("generation_config.json")?;
+        Ok(Self { tokenizer: Arc::new(tokenizer::read(&files)?), files, config })
+    }
+
+    /// Its vocabulary, end tokens, defaults and markers, from the files that are at hand.
+    pub fn model(&self, runtime: Runtime) -> Result<Model> {
+        let tokenizer = Arc::clone(&self.tokenizer);
+        let encode = move |text: &str| tokenizer.encode_fast(text, false).unwrap_or_default().get_ids().to_vec();
+        Ok(Model::open(self.files.folder().unwrap_or_default(), runtime)?.context(self.context()).encoder(encode))
     }
 
     /// The most tokens that a prompt and its reply may have together.
@@ -49,16 +52,6 @@ impl Checkpoint {
     /// A special token that is written in `text` is always read. `add_special` adds the tokenizer's own, such as `<s>`.
     pub fn encode(&self, text: &str, add_special: bool) -> Result<Vec<u32>> {
         Ok(self.tokenizer.encode_fast(text, add_special)?.get_ids().to_vec())
-    }
-
-    /// Refuses a prompt that leaves no room for a reply.
-    pub fn check_room(&self, prompt: &[u32]) -> Result<()> {
-        let (length, context) = (prompt.len(), self.context());
-        if length >= context {
-            let room = format!("the model's context holds {context}, and at least one must be left for the text");
-            return Err(format!("the prompt has {length} tokens, but {room}").into());
-        }
-        Ok(())
     }
 
     /// Loads the weights, and gives an empty sequence that may grow to `length` tokens, or to the context's size.

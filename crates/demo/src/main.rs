@@ -8,7 +8,6 @@ mod decode;
 #[cfg(feature = "live")]
 mod live;
 mod model;
-mod plan;
 mod profile;
 mod recording;
 mod report;
@@ -18,13 +17,13 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use inferkit::envcfg::Env;
+use inferkit::generate::{Generation, Request};
 use inferkit::timer::Timers;
 use inferkit_demo::{Result, note};
 
 use crate::arguments::Arguments;
 use crate::decode::decode;
 use crate::model::Model;
-use crate::plan::Plan;
 use crate::profile::Profile;
 use crate::recording::Recording;
 use crate::settings::Settings;
@@ -53,14 +52,15 @@ fn run() -> Result<()> {
     match prompt {
         None => {
             let mut recording = Recording::load()?;
+            let request = recording.request(settings.options.clone())?;
             report::introduce_recording();
-            generate(&mut recording, &Plan::new(settings.request.clone(), settings.seed)?, &settings)?;
+            generate(&mut recording, &request, request.start(&[])?, &settings)?;
             report::conclude_recording(&comparison::measure(recording.rows())?, &settings);
         }
         #[cfg(feature = "live")]
         Some(prompt) => {
-            let (mut model, plan) = live::Live::load(&prompt, &settings)?;
-            generate(&mut model, &plan, &settings)?;
+            let (mut model, request, generation) = live::Live::load(&prompt, &settings)?;
+            generate(&mut model, &request, generation, &settings)?;
         }
         #[cfg(not(feature = "live"))]
         Some(_) => {
@@ -72,12 +72,12 @@ fn run() -> Result<()> {
 }
 
 /// Streams the model's text to standard output, and then reports on standard error.
-fn generate(model: &mut impl Model, plan: &Plan, settings: &Settings) -> Result<()> {
+fn generate(model: &mut impl Model, request: &Request, generation: Generation, settings: &Settings) -> Result<()> {
     let timers = Timers::new();
     let mut profile = Profile::open(settings, &timers)?;
     let mut out = io::stdout().lock();
 
-    let run = decode(model, plan, settings, &timers, &mut profile, &mut out);
+    let run = decode(model, request, generation, settings, &timers, &mut profile, &mut out);
     // The trace is written even if the run failed.
     let captured = profile.finish();
     // A pipe or a file gets the text and nothing else.

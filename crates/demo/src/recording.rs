@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use inferkit::argmax::{DType, Logits};
-use inferkit::strutil::{Piece, Vocabulary};
+use inferkit::generate::{self, Options, Piece, Request, Runtime, Vocabulary};
 use inferkit_demo::Result;
 
 use crate::model::Model;
@@ -22,8 +22,8 @@ pub(crate) struct Recording {
     logits: Vec<u8>,
     /// A token whose text was not recorded is empty.
     vocabulary: Vocabulary,
-    /// The prompt's tokens were not recorded, so these are only the generated ones.
-    tokens: Vec<u32>,
+    /// How many tokens have been generated.
+    position: usize,
 }
 
 impl Recording {
@@ -32,7 +32,14 @@ impl Recording {
         let known: HashMap<_, _> =
             TOKENS.lines().map(token).collect::<Option<_>>().ok_or("moon.tokens.tsv is damaged")?;
         let vocabulary = (0..VOCABULARY).map(|id| Piece::Bytes(known.get(&id).map_or(&[], Vec::as_slice))).collect();
-        Ok(Self { logits, vocabulary, tokens: Vec::new() })
+        Ok(Self { logits, vocabulary, position: 0 })
+    }
+
+    /// A request that ends with the rows. The prompt's tokens were not recorded, so it starts with none.
+    pub(crate) fn request(&self, options: Options) -> Result<Request> {
+        let model =
+            generate::Model::new(self.vocabulary.clone(), &[], Runtime::Transformers).context(self.rows().len());
+        Ok(model.defaults(r#"{"max_tokens": -1}"#)?.completion_with(options)?)
     }
 
     pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> {
@@ -45,23 +52,19 @@ impl Model for Recording {
         &self.vocabulary
     }
 
-    fn tokens(&self) -> &[u32] {
-        &self.tokens
-    }
-
     fn forward(&mut self) -> Result<Logits<'_>> {
-        let row = self.rows().nth(self.tokens.len()).ok_or("the recording has ended")?;
+        let row = self.rows().nth(self.position).ok_or("the recording has ended")?;
         Ok(Logits::from_bytes(DType::F16, row)?)
     }
 
     /// The next row always continues the recorded text, whichever token this is. That is why a recording is always
     /// decoded greedily.
-    fn push(&mut self, token: u32) {
-        self.tokens.push(token);
+    fn push(&mut self, _: u32) {
+        self.position += 1;
     }
 
     fn is_full(&self) -> bool {
-        self.tokens.len() == self.rows().len()
+        self.position == self.rows().len()
     }
 }
 

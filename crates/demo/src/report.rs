@@ -24,7 +24,7 @@ pub(crate) fn conclude_recording(comparison: &Comparison, settings: &Settings) {
     if cfg!(debug_assertions) {
         note!("This is a debug build, so these times mean little. Run it with --release.");
     }
-    if settings.request.sampling.settings().is_ok_and(|sampling| sampling.logprobs.unwrap_or(0) == 0) {
+    if settings.alternatives.unwrap_or(0) == 0 {
         note!("\nINFERKIT_ALTERNATIVES=5 shows each step's likeliest tokens, and --help lists the other settings.");
     }
 }
@@ -62,7 +62,10 @@ fn profile(captured: &Captured, steps: u64, settings: &Settings) -> String {
     let Captured { captures, spans, time } = *captured;
     let windows = &settings.profile;
     if captures == 0 {
-        return format!("Nothing was profiled: INFERKIT_PROFILE is {windows}, but the last step was {}.", steps - 1);
+        return format!(
+            "Nothing was profiled: INFERKIT_PROFILE is {windows}, but the last step was {}.",
+            steps.saturating_sub(1)
+        );
     }
     let (captures, spans) = (counted(captures, "capture"), counted(spans, "span"));
     let perf = if settings.perf.is_some() { ", with perf on" } else { "" };

@@ -1,30 +1,28 @@
 //! The `INFERKIT_…` variables. One function gives their values, their problems and the table in `--help`.
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use inferkit::argmax::{Order, Sampling};
 use inferkit::envcfg::{Reader, Var};
+use inferkit::generate::{Options, Request, Stops};
 use inferkit::iterranges::IterRanges;
-use inferkit::strutil::Stops;
 use inferkit_demo::quoted::Quoted;
-use inferkit_demo::request::Request;
 use inferkit_demo::{MODEL, Result};
 use serde_json::{Map, Value};
 
-use crate::plan::{MAX_TOKENS, TEMPERATURE};
-
-const MAX_ALTERNATIVES: usize = 100;
+pub(crate) const MAX_ALTERNATIVES: usize = 100;
 
 pub(crate) struct Settings {
     /// Whether they are for a live model, and not for the recording.
     pub(crate) live: bool,
     #[cfg_attr(not(feature = "live"), expect(dead_code))]
     pub(crate) model: String,
-    /// The single variables, over `INFERKIT_SAMPLING`.
-    pub(crate) request: Request,
-    /// `INFERKIT_SEED`, or else a random one.
-    pub(crate) seed: u64,
+    /// `INFERKIT_SAMPLING`: a JSON object, whose fields are checked once the model is known.
+    #[cfg_attr(not(feature = "live"), expect(dead_code))]
+    pub(crate) json: String,
+    /// The single variables.
+    pub(crate) options: Options,
+    pub(crate) alternatives: Option<usize>,
     pub(crate) profile: IterRanges,
     pub(crate) trace: Option<PathBuf>,
     pub(crate) perf: Option<(PathBuf, PathBuf)>,
@@ -37,24 +35,24 @@ impl Settings {
         let model = live_var(env, live, "INFERKIT_MODEL")
             .doc("A Llama-style model: its name on Hugging Face, or a folder (live)")
             .or(MODEL.to_owned());
-        let (mut json, mut sampling) = (json_request(env, live), sampling(env, live));
-        let seed = live_var(env, live, "INFERKIT_SEED").doc("Makes a run repeatable; random by default (live)").get();
+        let (json, mut sampling) = (json_request(env, live), sampling(env, live));
         if !live {
-            (json, sampling) = (Request::default(), Sampling::default().temperature(0.0));
-        } else if let Some(seed) = seed {
-            sampling = sampling.seed(seed);
+            sampling = Sampling::default().temperature(0.0);
         }
 
-        let max_tokens =
-            env.var("INFERKIT_MAX_TOKENS").doc(&format!("The most tokens to generate; {MAX_TOKENS} by default")).get();
+        let doc = "The most tokens to generate; for a live model, its own limit or 20 by default";
+        let max_tokens = env.var("INFERKIT_MAX_TOKENS").doc(doc).get();
         if max_tokens == Some(0) {
             env.reject("INFERKIT_MAX_TOKENS", "0 would generate nothing; it must be 1 or more");
         }
         // Stops often start or end with white space, so the value is not trimmed.
         let stops = env.var("INFERKIT_STOP").doc("Texts to stop before, with commas between").verbatim().parse(stops);
-        if let Some(count) = alternatives(env, &json) {
+        let alternatives = alternatives(env);
+        if let Some(count) = alternatives.filter(|&count| count > 0) {
             sampling = sampling.logprobs(count);
         }
+        let options = max_tokens.into_iter().fold(Options::default().sampling(sampling), Options::max_tokens);
+        let options = stops.into_iter().fold(options, Options::stops);
 
         let profile = env
             .var("INFERKIT_PROFILE")
@@ -64,57 +62,41 @@ impl Settings {
         let perf = env.var("INFERKIT_PERF").doc("perf's two control FIFOs, as CTL,ACK").parse(fifos);
         let profile = profile.or_else(|| "all".parse().ok().filter(|_| trace.is_some() || perf.is_some()));
 
-        Self {
-            live,
-            model,
-            request: Request { sampling, max_tokens, stops, ..Request::default() }.or(json),
-            // Six digits are easy to type again.
-            seed: seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000),
-            profile: profile.unwrap_or_default(),
-            trace,
-            perf,
-        }
+        Self { live, model, json, options, alternatives, profile: profile.unwrap_or_default(), trace, perf }
     }
 }
 
-fn json_request(env: &mut Reader<'_>, live: bool) -> Request {
+fn json_request(env: &mut Reader<'_>, live: bool) -> String {
     const NAME: &str = "INFERKIT_SAMPLING";
-    let parse = |text: &str| -> Result<(Map<String, Value>, Request)> {
-        let fields: Map<String, Value> = serde_json::from_str(text)
-            .map_err(|error| format!("it must be a JSON object, in single quotes for a shell: {error}"))?;
-        Ok((fields.clone(), Request::from_json(fields)?))
+    let parse = |text: &str| {
+        let fields = serde_json::from_str::<Map<String, Value>>(text);
+        fields.map_err(|error| format!("it must be a JSON object, in single quotes for a shell: {error}"))
     };
-    let (fields, request) =
-        live_var(env, live, NAME).doc("A request's settings, as JSON (live)").parse(parse).unwrap_or_default();
+    let fields = live_var(env, live, NAME).doc("A request's settings, as JSON (live)").parse(parse).unwrap_or_default();
 
-    let unused = |name: &str, value: &Value| Request::from_field(name, value).is_ok_and(|field| field.is_empty());
-    let ignored = fields.iter().filter(|(name, value)| !value.is_null() && unused(name, value));
-    let mut ignored: Vec<_> = ignored.map(|(name, _)| Quoted(name).to_string()).collect();
-    ignored.sort();
-    if !ignored.is_empty() {
-        env.warn(NAME, format_args!("the demo ignores {}", ignored.join(", ")));
+    let unknown = fields.iter().filter(|(name, value)| !value.is_null() && !Request::fields().contains(&name.as_str()));
+    let mut unknown: Vec<_> = unknown.map(|(name, _)| Quoted(name).to_string()).collect();
+    unknown.sort();
+    if !unknown.is_empty() {
+        env.warn(NAME, format_args!("the demo ignores {}", unknown.join(", ")));
     }
-    if let Some(count) = top_logprobs(&request).filter(|&count| count > MAX_ALTERNATIVES) {
-        env.reject(NAME, format_args!("it asks for {count} log-probabilities, and the most is {MAX_ALTERNATIVES}"));
-    }
-    request
-}
-
-fn top_logprobs(request: &Request) -> Option<usize> {
-    request.sampling.settings().ok()?.logprobs
+    Value::from(fields).to_string()
 }
 
 /// Sets only what a variable sets, and leaves the rest to the JSON and the model.
 fn sampling(env: &mut Reader<'_>, live: bool) -> Sampling {
-    let doc = format!("0 is greedy; {TEMPERATURE} by default (live)");
-    let temperature = live_var(env, live, "INFERKIT_TEMPERATURE").doc(&doc).get();
-    let top_k = live_var(env, live, "INFERKIT_TOP_K").doc("Keeps the best k tokens; 0 is off (live)").get();
+    let doc = "0 is greedy, which is the default unless the model's files set do_sample (live)";
+    let temperature = live_var(env, live, "INFERKIT_TEMPERATURE").doc(doc).get();
+    let top_k = live_var(env, live, "INFERKIT_TOP_K")
+        .doc("Keeps the best k tokens; 0 is off, and the default is the model's or 50 (live)")
+        .get();
     let doc = "Keeps the fewest best tokens whose probability reaches p; 1 is off (live)";
     let top_p = live_var(env, live, "INFERKIT_TOP_P").doc(doc).get();
     let doc = "Drops tokens less than p times as likely as the best; 0 is off (live)";
     let min_p = live_var(env, live, "INFERKIT_MIN_P").doc(doc).get();
     let doc = "The order of the filters: transformers (the default), vllm or llama.cpp (live)";
     let order = live_var(env, live, "INFERKIT_ORDER").doc(doc).parse(order);
+    let seed = live_var(env, live, "INFERKIT_SEED").doc("Makes a run repeatable; random by default (live)").get();
 
     let mut sampling = Sampling::default();
     for (name, alone) in [
@@ -123,6 +105,7 @@ fn sampling(env: &mut Reader<'_>, live: bool) -> Sampling {
         ("INFERKIT_TOP_P", top_p.map(|value| Sampling::default().top_p(value))),
         ("INFERKIT_MIN_P", min_p.map(|value| Sampling::default().min_p(value))),
         ("INFERKIT_ORDER", order.map(|value| Sampling::default().order(value))),
+        ("INFERKIT_SEED", seed.map(|value| Sampling::default().seed(value))),
     ] {
         let Some(alone) = alone else { continue };
         sampling = sampling.or(&alone);
@@ -144,17 +127,12 @@ fn order(text: &str) -> Result<Order> {
     }
 }
 
-/// How many tokens each step shows, or `None` where the sampler need not compute log-probabilities.
-fn alternatives(env: &mut Reader<'_>, json: &Request) -> Option<usize> {
+fn alternatives(env: &mut Reader<'_>) -> Option<usize> {
     let count = env.var("INFERKIT_ALTERNATIVES").doc("How many of the likeliest tokens to show for each step").get();
     if let Some(count) = count.filter(|&count| count > MAX_ALTERNATIVES) {
         env.reject("INFERKIT_ALTERNATIVES", format_args!("{count} is more than {MAX_ALTERNATIVES}"));
     }
-    match top_logprobs(json) {
-        // `"logprobs": true` alone asks for no top tokens, which would show nothing.
-        Some(top) => count.or(Some(top.max(1))),
-        None => count.filter(|&count| count > 0),
-    }
+    count
 }
 
 /// A variable that only a live model can obey. Setting it for the recording is a warning.

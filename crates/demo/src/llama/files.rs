@@ -75,10 +75,12 @@ impl Files {
 
     /// A file that is in the folder or the cache already.
     pub fn local(&self, name: &str) -> Option<PathBuf> {
-        match &self.hub {
-            Some(hub) => hub.cached(name),
-            None => Some(Path::new(&self.model).join(name)).filter(|path| path.exists()),
-        }
+        Some(self.folder()?.join(name)).filter(|path| path.exists())
+    }
+
+    /// It is `None` for a model on the Hub, until a file has been downloaded.
+    pub(super) fn folder(&self) -> Option<PathBuf> {
+        self.hub.as_ref().map_or_else(|| Some(self.model.clone().into()), Hub::folder)
     }
 }
 

@@ -12,6 +12,7 @@ import openai
 
 TEXT = " b 🌙\n"
 END = 15
+ENDLESS = {"n": 128, "ignore_eos": True}
 
 client = openai.OpenAI(api_key="any", max_retries=0, http_client=openai.DefaultHttpxClient(trust_env=False))
 
@@ -33,6 +34,13 @@ def complete(prompt="a", stream=False, **fields):
 def connect():
     """A plain HTTP connection, for what the client would not send."""
     return http.client.HTTPConnection(client.base_url.host, client.base_url.port, timeout=300)
+
+
+def start(**fields):
+    """Sends a request that is endless unless `fields` has a limit, and reads nothing."""
+    connection = connect()
+    connection.request("POST", "/v1/chat/completions", json.dumps({"messages": user("a"), **ENDLESS, **fields}))
+    return connection
 
 
 def fetch(method, path, body=None):

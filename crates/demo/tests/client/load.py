@@ -1,18 +1,9 @@
 """Requests that would run for hours, on the tiny model with a long context."""
 
-import json
 from unittest import TestCase
 
 import openai
-from calls import TEXT, chat, connect, metric, user, wait_for_open_requests
-
-ENDLESS = {"n": 128, "ignore_eos": True}
-
-
-def start(**fields):
-    connection = connect()
-    connection.request("POST", "/v1/chat/completions", json.dumps({"messages": user("a"), **ENDLESS, **fields}))
-    return connection
+from calls import ENDLESS, TEXT, chat, metric, start, user, wait_for_open_requests
 
 
 class Load(TestCase):
@@ -33,6 +24,12 @@ class Load(TestCase):
             wait_for_open_requests(1)
             connection.close()
             wait_for_open_requests(0)
+
+    def test_a_client_that_sends_a_stray_line_and_leaves_is_noticed(self):
+        connection = start()
+        wait_for_open_requests(1)
+        connection.sock.sendall(b"stray\r\n")
+        connection.close()
 
     def test_a_full_queue_refuses_at_once_and_a_client_that_leaves_it_makes_room(self):
         running = [chat(stream=True, **ENDLESS) for _ in range(4)]

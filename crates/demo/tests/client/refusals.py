@@ -6,7 +6,7 @@ from unittest import TestCase
 import openai
 from calls import TEXT, chat, complete, connect, fetch, user
 
-NO_TOKEN = {"allowed_token_ids": [7], "suppress_tokens": [7]}
+NO_TOKEN = {"allowed_token_ids": [7], "response_format": {"type": "json_object"}}
 
 
 def schema(schema):
@@ -22,9 +22,8 @@ class Refusals(TestCase):
             call(**fields)
         error = caught.exception
         with self.subTest(f"{fields!s:.200}"):
-            self.assertEqual((error.param, error.type), (param, "invalid_request_error"))
+            self.assertEqual((error.param, error.type), (param, "invalid_request_error"), error.body)
             self.assertRegex(error.body["message"], r"(?s)^.{10,500}$")
-            self.assertTrue(error.body["message"].startswith(param), error.body)
 
     def test_a_bad_field_is_named_as_the_client_wrote_it(self):
         for name, values in {
@@ -33,25 +32,35 @@ class Refusals(TestCase):
             "repeat_penalty": [0],
             "seed": [0.5],
             "mirostat": [2],
-            "logit_bias": [{"16": 1}, {"moon": 1}],
+            "logit_bias": [{"16": 1}, [1]],
             "stop_token_ids": [[16]],
             "allowed_token_ids": [[16]],
             "bad_words_ids": [[[]], [[1, 16]]],
             "top_logprobs": [21, -1],
-            "logprobs": [21, "yes"],
-            "max_tokens": [0, -1, 1.5, "9"],
-            "max_completion_tokens": [0],
+            "logprobs": ["yes"],
+            "max_tokens": [-2, 1.5, "9"],
+            "max_completion_tokens": [-2],
             "stop": ["", [1], {}],
             "n": [0, 129, 2**63, -1, "x" * 100_000],
             "stream_options": [True],
-            "messages": [[], None, "a", user("z"), user("a" * 600)],
+            "messages": [[], None, "a", user("z"), user("a" * 600), user("") * 4096 + user("a")],
             "response_format": ["json", {"type": "json_schema"}, schema({"type": "moon"}), schema({"$ref": "#/none"})],
             "tools": [[{"type": "function"}]],
             "guided_json": [{"type": "object"}],
             "echo": [True],
+            "best_of": [2],
+            "truncate_prompt_tokens": [5, -1],
+            "add_special_tokens": [True],
+            "use_beam_search": [True],
+            "tool_choice": ["required", {"type": "function", "function": {"name": "f"}}, "any"],
+            "chat_template_kwargs": [{name: "a"} for name in ["eos_token", "pad_token", "messages", "tools", "range"]],
         }.items():
             for value in values:
                 self.refused(chat, name, **{name: value})
+        self.refused(complete, "logprobs", logprobs=21)
+        self.refused(chat, "chat_template_kwargs", chat_template_kwargs={"note": "a" * 2**14})
+        patterns = {"patternProperties": {f"^{number}a$": {} for number in range(9)}}
+        self.refused(chat, "response_format", response_format=schema({"anyOf": [patterns, patterns]}))
         self.refused(chat, "top_p", top_p=2, stream=True)
         self.refused(chat, "response_format.type", response_format={"type": "xml"})
 

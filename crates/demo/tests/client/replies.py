@@ -32,7 +32,8 @@ class Chat(TestCase):
     def test_a_whole_reply_has_every_field_of_the_clients_type(self):
         response = ChatCompletion.model_validate(chat("aaa").to_dict())
         self.assertEqual(summary(response), (None, TEXT, "stop"))
-        self.assertEqual(response.usage.to_dict(), {"prompt_tokens": 3, "completion_tokens": 6, "total_tokens": 9})
+        details = {"completion_tokens_details": {"reasoning_tokens": 0}}
+        self.assertEqual(response.usage.to_dict(), {"prompt_tokens": 3, "completion_tokens": 6, "total_tokens": 9, **details})
         self.assertEqual(response.model, client.models.list().data[0].id)
         self.assertEqual(client.models.retrieve(response.model).id, response.model)
         self.assertIsNone(response.choices[0].logprobs)
@@ -91,8 +92,10 @@ class Chat(TestCase):
         for fields, text, reason in [
             ({"stop": "🌙"}, " b ", "stop"),
             ({"stop": ["x", "b "]}, " ", "stop"),
-            ({"stop": [], "tools": [], "n": None, "stream_options": None, "samplers": ["top_k"]}, TEXT, "stop"),
-            ({"tools": [{"type": "function"}], "tool_choice": "none"}, TEXT, "stop"),
+            ({"stop": [], "tools": [], "n": None, "stream_options": None}, TEXT, "stop"),
+            ({"tool_choice": "auto", "best_of": 1, "add_special_tokens": False}, TEXT, "stop"),
+            ({f"x{number}": 0 for number in range(80_000)}, TEXT, "stop"),
+            ({"max_tokens": 0}, "", "length"),
             ({"stop": "b", "min_tokens": 2}, TEXT, "stop"),
             ({"stop": "</s>", "ignore_eos": True}, TEXT, "stop"),
             ({"stop_token_ids": [11]}, " b", "stop"),
@@ -102,7 +105,7 @@ class Chat(TestCase):
             ({"allowed_token_ids": [7], "max_tokens": 3}, "mmm", "length"),
             ({"logit_bias": {str(END): 100}}, "", "stop"),
         ]:
-            with self.subTest(fields):
+            with self.subTest(f"{fields!s:.200}"):
                 self.assertEqual(summary(chat(**fields)), (None, text, reason))
         self.assertEqual(summary(chat("a" * 599)), (None, " b", "length"))
 
@@ -118,11 +121,16 @@ class Chat(TestCase):
             {"role": "developer", "content": " <b> & {{ 1 }} "},
             {"role": "user", "name": "Al", "content": [{"type": "text", "text": text} for text in "xy"]},
             {"role": "assistant", "content": None},
+            {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]},
         ]
         with self.assertRaises(openai.BadRequestError) as caught:
             chat(messages=messages, chat_template_kwargs={"show": True})
-        shown = "<s>SYSTEM : <b> & {{ 1 }}</s>\n<s>USER Al: x\ny</s>\n<s>ASSISTANT : </s>\nTrue 4"
+        shown = "<s>SYSTEM : <b> & {{ 1 }}</s>\n<s>USER Al: x\ny</s>\n<s>ASSISTANT : </s>\n<s>ASSISTANT : No.</s>\nTrue 4"
         self.assertIn(shown, caught.exception.body["message"])
+
+    def test_tools_choose_the_template_named_tool_use(self):
+        tools = [{"type": "function", "function": {"name": "f"}}]
+        self.assertEqual(summary(chat(tools=tools, tool_choice="none")), ("m", "a" + TEXT, "stop"))
 
     def test_metrics_count_each_request_and_its_tokens(self):
         names = ["requests_total", "generated_tokens_total", 'time_to_first_token_seconds_bucket{le="+Inf"}']
@@ -138,7 +146,13 @@ class Grammar(TestCase):
 
     def test_a_grammar_ends_the_reply_and_starts_after_the_reasoning(self):
         schema = {"const": {"a": 1}}
-        for fields, reasoning in [({"min_tokens": 99}, None), ({"ignore_eos": True}, None), (THINKING, "m")]:
+        for fields, reasoning in [
+            ({"min_tokens": 99}, None),
+            ({"ignore_eos": True}, None),
+            ({"stop": "a", "stop_token_ids": [2]}, None),
+            (THINKING, "m"),
+            ({**THINKING, "logit_bias": {str(END): 100}}, "m"),
+        ]:
             response = chat(response_format={"type": "json_schema", "json_schema": {"schema": schema}}, **fields)
             self.assertEqual(summary(response), (reasoning, '{"a": 1}', "stop"))
 
@@ -148,6 +162,7 @@ class Grammar(TestCase):
 
     def test_json_mode_gives_an_object(self):
         self.assertEqual(json.loads(summary(chat(response_format={"type": "json_object"}))[1]), {})
+        self.assertEqual(summary(chat(response_format={"type": "json_schema", "json_schema": {"name": "a"}}))[1], "{}")
         self.assertEqual(summary(chat(response_format={"type": "text"}))[1], TEXT)
 
 
@@ -161,6 +176,10 @@ class Completions(TestCase):
     def test_the_text_is_not_split_at_tags_and_may_echo_the_prompt(self):
         self.assertEqual(complete("1").choices[0].text, "<think>m</think>a" + TEXT)
         self.assertEqual("".join(it.choices[0].text for it in complete([7, 9], stream=True, echo=True)), "ma" + TEXT)
+
+    def test_equal_prompts_are_sampled_independently(self):
+        choices = complete(["a"] * 3, temperature=9, ignore_eos=True, max_tokens=30).choices
+        self.assertEqual(len({choice.text for choice in choices}), 3)
 
     def test_the_default_is_16_tokens(self):
         response = complete(ignore_eos=True)

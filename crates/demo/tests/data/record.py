@@ -52,8 +52,6 @@ CASES = [
     ("one two three one two three one two", {"no_repeat_ngram_size": 3}),
     ("The cat sat on the mat. The cat sat on the", {"repetition_penalty": 1.5}),
     ("The capital of France is", {"bad_words_ids": [ids(" is Paris"), ids(" the")]}),
-    # A bad word that starts with the whole prompt is not banned for the first token.
-    ("Once upon", {"bad_words_ids": [ids("Once upon a"), ids(" a time")], "max_new_tokens": 6}),
     # An end token cannot be a bad word, but `min_new_tokens` holds it back, and does not count the prompt.
     (CHAT, {"bad_words_ids": [ids("<|im_end|>"), ids(" I")]}),
     (CHAT, {"min_new_tokens": 8, "no_repeat_ngram_size": 2, "repetition_penalty": 1.2}),

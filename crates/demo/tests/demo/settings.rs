@@ -40,34 +40,17 @@ fn every_bad_value_is_listed_at_once() {
 
 #[test]
 fn a_bad_request_is_refused_with_the_cause() {
-    for (request, cause) in [
-        ("{top_k: 3}", "must be a JSON object, in single quotes"),
-        ("[1]", "must be a JSON object"),
-        (r#"{"top_k": "many"}"#, "top_k"),
-        (r#"{"top_p": 2}"#, "top_p"),
-        (r#"{"mirostat": 2}"#, "mirostat"),
-        (r#"{"bad_words_ids": [[-1]]}"#, "bad_words_ids"),
-        (r#"{"bad_words_ids": [[]]}"#, "1 or more token ids"),
-        (r#"{"max_new_tokens": 0}"#, "max_new_tokens must be a whole number, 1 or more"),
-        (r#"{"max_tokens": 1.5}"#, "max_tokens must be a whole number"),
-        (r#"{"stop": [1]}"#, "stop must be a string or a list of strings"),
-        (r#"{"stop": ""}"#, "empty"),
-        (r#"{"logprobs": 101}"#, "the most is 100"),
-    ] {
-        let printed = fails(&mut demo(&[("SAMPLING", request)]));
-        // The message repeats the value, so the cause is looked for after that.
-        let (_, message) = printed.err.split_once("error: ").unwrap();
-        let message = message.split_once("is not valid").map_or(message, |(_, rest)| rest);
-        assert!(message.contains(cause), "{request}: {}", printed.err);
+    for request in ["{top_k: 3}", "[1]"] {
+        fails(&mut demo(&[("SAMPLING", request)])).reports("must be a JSON object, in single quotes");
     }
     fails(&mut demo(&[("ORDER", "ollama")])).reports("INFERKIT_ORDER").reports("transformers, vllm or llama.cpp");
 }
 
 #[test]
 fn fields_that_the_demo_ignores_are_named() {
-    let request = r#"{"num_beams": 4, "no_repeat_ngram": 3, "top_k": 5, "stop": "x", "top_logprobs": 1, "user": null}"#;
+    let request = r#"{"n": 4, "no_repeat_ngram": 3, "top_k": 5, "stop": "x", "top_logprobs": 1, "user": null}"#;
     let printed = succeeds(&mut demo(&[("SAMPLING", request)]));
-    printed.reports("INFERKIT_SAMPLING: the demo ignores \"no_repeat_ngram\", \"num_beams\"\n");
+    printed.reports("INFERKIT_SAMPLING: the demo ignores \"n\", \"no_repeat_ngram\"\n");
 }
 
 #[test]

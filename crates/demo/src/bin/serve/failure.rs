@@ -5,6 +5,7 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use inferkit::generate;
 use serde_json::{Value, json};
 
 /// serde quotes the whole of a string that it refuses.
@@ -39,6 +40,13 @@ impl Failure {
             _ => "invalid_request_error",
         };
         json!({"error": {"message": self.message, "type": kind, "param": self.param, "code": null}})
+    }
+}
+
+/// Every error of a request is the client's.
+impl From<generate::Error> for Failure {
+    fn from(error: generate::Error) -> Self {
+        Self { param: error.field().map(str::to_owned), ..Self::new(StatusCode::BAD_REQUEST, error) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use inferkit::strutil::Vocabulary;
+use inferkit::generate::Vocabulary;
 use inferkit_demo::Result;
 use llguidance::api::TopLevelGrammar;
 use llguidance::toktrie::{ApproximateTokEnv, TokEnv, TokRxInfo, TokTrie};
@@ -14,56 +14,66 @@ use serde_json::{Map, Value, json};
 /// schema is limited, and threads get a stack that the largest one fits.
 const MAX_SCHEMA_BYTES: usize = 32 << 10;
 pub(crate) const STACK_BYTES: usize = 64 << 20;
+/// It compares every two patterns of `patternProperties`, with no limit on the time.
+const MAX_PATTERNS: usize = 16;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", expecting = "an object with a type")]
 pub(crate) enum Format {
+    #[default]
     Text,
     JsonObject,
-    JsonSchema { json_schema: Schema },
+    JsonSchema {
+        json_schema: Schema,
+    },
 }
 
 #[derive(Deserialize)]
-#[serde(expecting = "an object with a schema")]
+#[serde(expecting = "an object")]
 pub(crate) struct Schema {
-    schema: Map<String, Value>,
+    schema: Option<Map<String, Value>>,
 }
 
-pub(crate) struct Grammars {
-    /// `None` if the model has no end token, which is how a grammar ends.
-    factory: Option<ParserFactory>,
-    pub(crate) end_tokens: Vec<u32>,
-}
+/// `None` if the model has no end token, which is how a grammar ends.
+pub(crate) struct Grammars(Option<ParserFactory>);
 
 impl Grammars {
-    pub(crate) fn new(vocabulary: &Vocabulary, mut end_tokens: Vec<u32>) -> Result<Self> {
+    pub(crate) fn new(vocabulary: &Vocabulary, end_tokens: &[u32]) -> Result<Self> {
         let size = u32::try_from(vocabulary.len())?;
-        end_tokens.retain(|&token| token < size);
-        let Some(&end) = end_tokens.first() else { return Ok(Self { factory: None, end_tokens }) };
+        let Some(&end) = end_tokens.first() else { return Ok(Self(None)) };
 
-        // The marker keeps a special token from matching the text that it spells.
-        let marker = |token: u32| if vocabulary.is_special(token) { &[TokTrie::SPECIAL_TOKEN_MARKER][..] } else { &[] };
+        // The marker keeps a special token or an end token from matching the text that it spells.
+        let is_control = |token: u32| vocabulary.is_special(token) || end_tokens.contains(&token);
+        let marker = |token: u32| if is_control(token) { &[TokTrie::SPECIAL_TOKEN_MARKER][..] } else { &[] };
         let word = |token: u32| [marker(token), vocabulary.bytes(token).unwrap_or_default()].concat();
         let trie = TokTrie::from(&TokRxInfo::new(size, end), &Vec::from_iter((0..size).map(word)));
-        let tokens: TokEnv = Arc::new(ApproximateTokEnv::new(trie.with_eos_tokens(&end_tokens)));
+        let tokens: TokEnv = Arc::new(ApproximateTokEnv::new(trie.with_eos_tokens(end_tokens)));
         let mut factory = ParserFactory::new_simple(&tokens)?;
         factory.quiet().limits_mut().verbose_errors = false;
-        Ok(Self { factory: Some(factory), end_tokens })
+        Ok(Self(Some(factory)))
     }
 
     /// `None` for plain text.
-    pub(crate) fn compile(&self, format: Format) -> Result<Option<Matcher>> {
+    pub(crate) fn compile(&self, format: &Format) -> Result<Option<Matcher>> {
         let mut schema = match format {
             Format::Text => return Ok(None),
-            Format::JsonObject => json!({"type": "object"}),
-            Format::JsonSchema { json_schema } => json_schema.schema.into(),
+            Format::JsonSchema { json_schema: Schema { schema: Some(schema) } } => json!(schema),
+            _ => json!({"type": "object"}),
         };
         if schema.to_string().len() > MAX_SCHEMA_BYTES {
             return Err(format!("the schema is over {MAX_SCHEMA_BYTES} bytes").into());
+        } else if count_patterns(&schema) > MAX_PATTERNS {
+            return Err(format!("the schema has over {MAX_PATTERNS} patterns in patternProperties").into());
         }
         // Where white space is free, a small model may write nothing else until it runs out of tokens.
         schema["x-guidance"] = json!({"whitespace_flexible": false, "item_separator": ", ", "key_separator": ": "});
-        let factory = self.factory.as_ref().ok_or("the model has no end token, so it cannot follow a grammar")?;
+        let factory = self.0.as_ref().ok_or("the model has no end token, so it cannot follow a grammar")?;
         Ok(Some(Matcher::new(Ok(factory.create_parser(TopLevelGrammar::from_json_schema(schema))?))))
     }
+}
+
+fn count_patterns(schema: &Value) -> usize {
+    let own = schema["patternProperties"].as_object().map_or(0, Map::len);
+    let inner = schema.as_array().into_iter().flatten().chain(schema.as_object().into_iter().flat_map(Map::values));
+    own + inner.map(count_patterns).sum::<usize>()
 }

@@ -1,35 +1,40 @@
 //! What is made once for a model, and shared by all its requests.
 
-use inferkit::strutil::Tags;
+use inferkit::generate::{Model, Runtime};
+use inferkit_demo::Result;
 use inferkit_demo::llama::{Checkpoint, Sequence};
-use inferkit_demo::{Result, note};
 
 use crate::grammar::Grammars;
+use crate::marks::Marks;
 use crate::template::Template;
 
-pub(crate) struct Model {
+pub(crate) struct Served {
     pub(crate) name: String,
     pub(crate) checkpoint: Checkpoint,
+    pub(crate) model: Model,
+    pub(crate) marks: Marks,
     pub(crate) template: Template,
     pub(crate) grammars: Grammars,
-    /// The text between these is `reasoning_content`.
-    pub(crate) tags: Tags,
     /// Each prompt starts from a clone of this.
     pub(crate) empty: Sequence,
 }
 
-impl Model {
+impl Served {
     pub(crate) fn load(name: String) -> Result<Self> {
         let checkpoint = Checkpoint::open(&name)?;
-        let defaults = &checkpoint.defaults.sampling;
-        defaults.ignored().iter().for_each(|field| note!("warning: ignoring {field} in generation_config.json"));
-        Ok(Self {
-            name,
-            template: Template::load(&checkpoint.files)?,
-            grammars: Grammars::new(&checkpoint.vocabulary, defaults.settings()?.end_tokens)?,
-            tags: Tags::new([("<think>", "</think>"), ("[THINK]", "[/THINK]")])?,
-            empty: checkpoint.load(checkpoint.context())?,
-            checkpoint,
-        })
+        let marks = Marks::new(&checkpoint.tokenizer)?;
+        // This downloads the template's files, in which the model then finds its markers.
+        let template = Template::load(&checkpoint.files, &marks)?;
+        let probe = serde_json::from_str(r#"{"messages": [{"role": "user", "content": "Hi"}]}"#)?;
+        if let Ok(text) = template.render(&probe, &marks)
+            && marks.encode(&text)? != checkpoint.encode(&marks.unmark(&text), false)?
+        {
+            return Err(
+                "the chat template builds special tokens from parts, so they cannot be told from a user's".into()
+            );
+        }
+        let model = checkpoint.model(Runtime::Vllm)?;
+        let grammars = Grammars::new(model.vocabulary(), &model.completion("{}")?.settings().end_tokens)?;
+        Ok(Self { name, model, marks, template, grammars, empty: checkpoint.load(checkpoint.context())?, checkpoint })
     }
 }

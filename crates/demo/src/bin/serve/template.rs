@@ -1,98 +1,83 @@
-//! A model's own chat template, rendered as transformers renders it.
+//! A model's own chat template, and the variables that it is given.
 
 use inferkit::strutil::read_file;
 use inferkit_demo::Result;
 use inferkit_demo::llama::{Files, read_json};
-use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
-use minijinja::{Environment, Error, ErrorKind};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use minijinja::{Environment, ErrorKind};
+use serde_json::{Value, json};
+
+use crate::body::Body;
+use crate::failure::Failure;
+use crate::jinja::{self, MAX_BYTES};
+use crate::marks::Marks;
 
 const CONFIG: &str = "tokenizer_config.json";
 const JINJA: &str = "chat_template.jinja";
-
-#[derive(Deserialize, Serialize)]
-#[serde(expecting = "an object with a role and content")]
-pub(crate) struct Message {
-    role: Role,
-    #[serde(deserialize_with = "text")]
-    content: String,
-    /// The template may read these, as it does `name` or `reasoning_content`.
-    #[serde(flatten)]
-    others: Map<String, Value>,
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Role {
-    #[serde(alias = "developer")]
-    System,
-    User,
-    Assistant,
-    Tool,
-}
-
-/// Reads a string, `null`, or a list of text parts. Those are joined by line feeds, as in vLLM.
-fn text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    let text = match Value::deserialize(deserializer)? {
-        Value::Null => Some(String::new()),
-        Value::Array(parts) => {
-            parts.iter().map(|part| part["text"].as_str()).collect::<Option<Vec<_>>>().map(|texts| texts.join("\n"))
-        }
-        other => other.as_str().map(str::to_owned),
-    };
-    text.ok_or_else(|| serde::de::Error::custom("it must be a string or a list of text parts"))
-}
+/// A template may repeat a variable for each message, so their product is limited too.
+const MAX_MESSAGES: usize = 4096;
+const MAX_KWARGS_BYTES: usize = 16 << 10;
 
 pub(crate) struct Template(Environment<'static>);
 
 impl Template {
-    pub(crate) fn load(files: &Files) -> Result<Self> {
+    pub(crate) fn load(files: &Files, marks: &Marks) -> Result<Self> {
         // The config is downloaded second. So once it is in the cache, the Hub need not be asked for the other file.
-        let jinja = if files.local(CONFIG).is_some() { files.local(JINJA) } else { files.find(JINJA)? };
+        let file = if files.local(CONFIG).is_some() { files.local(JINJA) } else { files.find(JINJA)? };
         let config = files.find(CONFIG)?.map(|path| read_json(&path)).transpose()?.unwrap_or_default();
-        let source = match (jinja, &config["chat_template"]) {
-            (Some(path), _) => json!(read_file(path)?),
-            (None, Value::Array(all)) => json!(all.iter().find(|it| it["name"] == "default").map(|it| &it["template"])),
-            (None, one) => one.clone(),
+        let templates = match (file, &config["chat_template"]) {
+            (Some(path), _) => vec![json!({"name": "default", "template": read_file(path)?})],
+            (None, Value::Array(named)) => named.clone(),
+            (None, one) => vec![json!({"name": "default", "template": one})],
         };
 
-        let mut jinja = Environment::new();
-        jinja.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
-        jinja.set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
-        jinja.add_function("raise_exception", |why: String| Err::<(), _>(Error::new(ErrorKind::InvalidOperation, why)));
-        jinja.add_function("strftime_now", |format: &str| {
-            let now = jiff::fmt::strtime::format(format, &jiff::ZonedDateTime::now());
-            now.map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
-        });
+        let mut jinja = jinja::environment()?;
         for (name, token) in config.as_object().into_iter().flatten().filter(|(name, _)| name.ends_with("_token")) {
             if let Some(text) = token.as_str().or(token["content"].as_str()) {
-                jinja.add_global(name.clone(), text.to_owned());
+                jinja.add_global(name.clone(), marks.mark(text));
             }
         }
-        if let Value::String(source) = source {
-            let added = jinja.add_template_owned("chat", source);
-            added.map_err(|error| format!("cannot read the chat template of {files}: {error}"))?;
+        for name in ["default", "tool_use"] {
+            if let Some(source) = templates.iter().find(|it| it["name"] == name).and_then(|it| it["template"].as_str())
+            {
+                let added = jinja.add_template_owned(name, marks.mark(&jinja::without_generation_blocks(source)?));
+                added.map_err(|error| format!("cannot read the chat template of {files}: {error}"))?;
+            }
         }
         Ok(Self(jinja))
     }
 
-    /// `variables` are the request's `chat_template_kwargs`, such as `enable_thinking`.
-    pub(crate) fn render(
-        &self,
-        messages: &[Message],
-        to_reply: bool,
-        mut variables: Map<String, Value>,
-    ) -> Result<String> {
-        let template =
-            self.0.get_template("chat").map_err(|_| "the model has no chat template; use /v1/completions")?;
-        if messages.is_empty() {
-            return Err("there must be at least one".into());
+    /// The prompt, with the template's own special tokens marked.
+    pub(crate) fn render(&self, body: &Body, marks: &Marks) -> Result<String, Failure> {
+        let refused = |why: &str| Failure::invalid("messages", marks.unmark(why));
+        let tools = Some(&body.tools).filter(|tools| !tools.is_empty());
+        let template = tools.and_then(|_| self.0.get_template("tool_use").ok()).or(self.0.get_template("default").ok());
+        let template = template.ok_or_else(|| refused("the model has no chat template; use /v1/completions"))?;
+        if !(1..=MAX_MESSAGES).contains(&body.messages.len()) {
+            return Err(refused(&format!("there must be from 1 to {MAX_MESSAGES}")));
+        } else if json!([body.chat_template_kwargs, body.reasoning_effort]).to_string().len() > MAX_KWARGS_BYTES {
+            return Err(Failure::invalid("chat_template_kwargs", format!("it is over {MAX_KWARGS_BYTES} bytes")));
         }
-        variables.insert("messages".to_owned(), json!(messages));
-        variables.entry("add_generation_prompt").or_insert(json!(to_reply));
-        variables.entry("tools").or_insert(Value::Null);
-        Ok(template.render(Serde(variables)).map_err(|error| format!("the chat template refused them: {error}"))?)
+
+        let to_reply = body.add_generation_prompt.unwrap_or(true);
+        let mut variables = json!({"messages": body.messages, "tools": tools, "add_generation_prompt": to_reply});
+        let is_own = |name: &&String| {
+            name.ends_with("_token") || variables.get(name).is_some() || self.0.globals().any(|(own, _)| own == *name)
+        };
+        if let Some(name) = body.chat_template_kwargs.keys().find(is_own) {
+            return Err(Failure::invalid("chat_template_kwargs", format!("{name} is the template's own variable")));
+        }
+        variables["documents"] = json!(body.documents);
+        body.reasoning_effort.iter().for_each(|effort| variables["reasoning_effort"] = json!(effort));
+        body.chat_template_kwargs.iter().for_each(|(name, value)| variables[name] = value.clone());
+
+        let mut buffer = vec![0; MAX_BYTES];
+        let mut room = &mut buffer[..];
+        template.render_captured_to(Serde(variables), &mut room).map_err(|error| match error.kind() {
+            ErrorKind::WriteFailure | ErrorKind::OutOfFuel => refused("they are too long for the chat template"),
+            _ => refused(&format!("the chat template refused them: {error}")),
+        })?;
+        let length = MAX_BYTES - room.len();
+        Ok(String::from_utf8_lossy(&buffer[..length]).into_owned())
     }
 }

@@ -40,7 +40,7 @@ impl Folder {
 fn a_character_that_is_split_across_tokens_comes_out_whole() {
     for model in [Tiny::byte_level(), Tiny::sentence_piece()] {
         let printed = succeeds(&mut Folder::new(&model).demo("a", &[("ALTERNATIVES", "1")]));
-        assert_eq!(printed.reports("end-of-text token").reports(r#""\x8c""#).reports(r#""</s>""#).out, TEXT);
+        assert_eq!(printed.reports("end-of-text token").reports(r#""\x8c""#).out, TEXT);
     }
 }
 
@@ -96,7 +96,7 @@ fn the_context_limits_the_prompt_and_the_text() {
     });
     let printed = succeeds(&mut folder.demo(&"a".repeat(599), &[]));
     assert_eq!(printed.reports("after 1 token, with the model's context full").out, " b");
-    fails(&mut folder.demo(&"a".repeat(600), &[])).reports("the prompt has 600 tokens").reports("context holds 600");
+    fails(&mut folder.demo(&"a".repeat(600), &[])).reports("the prompt has 600 tokens").reports("context is 600");
 }
 
 #[test]
@@ -159,7 +159,7 @@ fn a_model_that_is_not_llama_style_is_refused_with_the_reason() {
         fails(&mut folder.demo("a", &[])).reports("is not a Llama-style model").reports(reason);
     }
     let folder = Folder::with(|model| model.tokenizer["decoder"] = json!({"type": "Fuse"}));
-    fails(&mut folder.demo("a", &[])).reports("neither byte-level nor SentencePiece");
+    fails(&mut folder.demo("a", &[])).reports("the supported decoders are");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Downloads, from a mock of the Hub on loopback into an empty cache.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::process::Command;
@@ -12,54 +13,55 @@ use tempfile::TempDir;
 use super::tiny::{TEXT, Tiny};
 use crate::run::{demo, fails, succeeds};
 
+const COMMIT: &str = "0123456789012345678901234567890123456789";
+
 #[derive(Clone, Copy)]
 enum Reply {
     Usual,
     /// A status, and perhaps headers on further lines.
     Status(&'static str),
-    /// The same, with no body.
-    Empty(&'static str),
     HalfTheFile,
+    /// Half the file, on a connection that stays open.
+    Stall,
 }
 
 struct Hub {
     endpoint: String,
     home: TempDir,
-    /// Each one's method and file, as in `GET config.json`.
+    /// Each one's revision and file, as in `main/config.json`, and any bearer token after a space.
     requests: Arc<Mutex<Vec<String>>>,
 }
 
 impl Hub {
-    /// `reply` gets a request, and how many like it came before.
+    /// `reply` gets a file's name, and how often it was asked for before.
     fn serve(model: &Tiny, reply: impl Fn(&str, usize) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let endpoint = format!("http://{}", listener.local_addr().unwrap());
         let hub = Self { endpoint, home: TempDir::new().unwrap(), requests: Arc::default() };
         let (files, requests) = (model.files(), Arc::clone(&hub.requests));
         thread::spawn(move || {
+            let mut stalled = Vec::new();
             for mut stream in listener.incoming().flatten() {
                 let lines = BufReader::new(&stream).lines().map(Result::unwrap);
                 let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-                let request = head[0].replace("/owner/tiny/resolve/main/", "").replace(" HTTP/1.1", "");
-                let (method, name) = request.split_once(' ').unwrap();
-                let mut requests = requests.lock().unwrap();
-                let earlier = requests.iter().filter(|other| **other == request).count();
-                requests.push(request.clone());
+                let path = head[0].replace("GET /owner/tiny/resolve/", "").replace(" HTTP/1.1", "");
+                let token = head.iter().find_map(|line| line.strip_prefix("authorization: Bearer")).unwrap_or_default();
+                let (name, mut requests) = (path.split_once('/').unwrap().1, requests.lock().unwrap());
+                let reply = reply(name, requests.iter().filter(|other| **other == path).count());
+                requests.push(format!("{path}{token}"));
 
-                let (status, body, sent) = match (reply(&request, earlier), files.get(name)) {
+                let (status, body, sent) = match (reply, files.get(name)) {
                     (Reply::Status(status), _) => (status, &b"sorry"[..], 5),
-                    (Reply::Empty(status), _) => (status, &b""[..], 0),
                     (_, None) => ("404 Not Found", &b""[..], 0),
-                    (Reply::HalfTheFile, Some(file)) => ("200 OK", &file[..], file.len() / 2),
+                    (Reply::HalfTheFile | Reply::Stall, Some(file)) => ("200 OK", &file[..], file.len() / 2),
                     (Reply::Usual, Some(file)) => ("200 OK", &file[..], file.len()),
                 };
-                let (length, commit) = (body.len(), "0".repeat(40));
+                let length = body.len();
                 let head = format!(
-                    "HTTP/1.1 {status}\r\nContent-Length: {length}\r\nETag: \"{name}\"\r\nX-Repo-Commit: {commit}\r\n\
-                     Connection: close\r\n\r\n"
+                    "HTTP/1.1 {status}\r\nContent-Length: {length}\r\nX-Repo-Commit: {COMMIT}\r\nConnection: close\r\n\r\n"
                 );
-                let _ =
-                    stream.write_all(&[head.as_bytes(), if method == "GET" { &body[..sent] } else { b"" }].concat());
+                let _ = stream.write_all(&[head.as_bytes(), &body[..sent]].concat());
+                stalled.extend(matches!(reply, Reply::Stall).then_some(stream));
             }
         });
         hub
@@ -68,8 +70,10 @@ impl Hub {
     fn demo(&self) -> Command {
         let mut command = demo(&[("MODEL", "owner/tiny"), ("TEMPERATURE", "0")]);
         command.env("HF_ENDPOINT", &self.endpoint).env("NO_PROXY", "127.0.0.1");
-        command.env("HF_HOME", self.home.path()).env("HF_HUB_CACHE", self.home.path());
-        command.env("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1").arg("a");
+        for name in ["HF_HUB_CACHE", "HF_TOKEN", "HF_TOKEN_PATH", "HF_HUB_DISABLE_IMPLICIT_TOKEN"] {
+            command.env_remove(name);
+        }
+        command.env("HF_HOME", self.home.path()).arg("a");
         command
     }
 
@@ -90,15 +94,29 @@ fn a_model_that_has_run_once_needs_no_network() {
 }
 
 #[test]
+fn the_cache_and_the_token_are_those_of_hugging_faces_tools() {
+    let hub = Hub::serve(&Tiny::byte_level(), |_, _| Reply::Usual);
+    fs::write(hub.home.path().join("token"), "saved\n").unwrap();
+    succeeds(&mut hub.demo());
+    assert_eq!(hub.requests()[..2], ["main/config.json saved", &format!("{COMMIT}/generation_config.json saved")]);
+
+    let cache = hub.home.path().join("hub/models--owner--tiny");
+    assert_eq!(fs::read_to_string(cache.join("refs/main")).unwrap(), COMMIT);
+    fs::remove_file(cache.join("snapshots").join(COMMIT).join("tokenizer.json")).unwrap();
+    assert_eq!(succeeds(hub.demo().env("HF_TOKEN", "given")).omits("Downloading model").out, TEXT);
+    assert_eq!(hub.requests().pop().unwrap(), format!("{COMMIT}/tokenizer.json given"));
+}
+
+#[test]
 fn a_model_that_does_not_exist_fails_after_one_request() {
     for (status, message) in [
-        ("401 Unauthorized", r#"the model "owner/tiny" does not exist, or is private"#),
+        ("401 Unauthorized", "the model does not exist, or is private"),
         ("403 Forbidden", "gated and needs HF_TOKEN"),
         ("404 Not Found", r#"there is no folder "owner/tiny", and the Hub has no such model"#),
     ] {
         let hub = Hub::serve(&Tiny::byte_level(), move |_, _| Reply::Status(status));
         fails(&mut hub.demo()).reports(message);
-        assert_eq!(hub.requests(), ["HEAD config.json"]);
+        assert_eq!(hub.requests(), ["main/config.json"]);
     }
 }
 
@@ -117,7 +135,7 @@ fn a_model_that_is_not_llama_style_is_refused_before_its_weights_are_fetched() {
     model.config["model_type"] = "gpt2".into();
     let hub = Hub::serve(&model, |_, _| Reply::Usual);
     fails(&mut hub.demo()).reports("not a Llama-style model");
-    assert_eq!(hub.requests(), ["HEAD config.json", "GET config.json"]);
+    assert_eq!(hub.requests(), ["main/config.json"]);
 }
 
 #[test]
@@ -132,57 +150,33 @@ fn a_head_dim_that_candle_ignores_and_quantization_are_refused_before_the_weight
         model.config[key] = value;
         let hub = Hub::serve(&model, |_, _| Reply::Usual);
         fails(&mut hub.demo()).reports(reason);
-        assert_eq!(hub.requests(), ["HEAD config.json", "GET config.json"]);
+        assert_eq!(hub.requests(), ["main/config.json"]);
     }
 }
 
 #[test]
-fn a_rate_limit_is_named_with_hf_token_and_leaves_nothing_in_the_cache() {
-    const LIMITED: &str = "429 Too Many Requests\r\nRetry-After: 0";
-    // The number is how many of those requests the demo makes before it gives up.
-    let cases = [
-        ("HEAD config.json", Reply::Empty("429 Too Many Requests"), 5),
-        ("GET config.json", Reply::Empty(LIMITED), 10),
-        ("GET model.safetensors", Reply::Empty("429 Too Many Requests\r\nRetry-After: 3600"), 2),
-        ("GET tokenizer.json", Reply::Status(LIMITED), 6),
-    ];
-    thread::scope(|scope| {
-        for (limited, reply, times) in cases {
-            scope.spawn(move || {
-                let hub = Hub::serve(&Tiny::byte_level(), move |request, earlier| {
-                    if request == limited && earlier < times { reply } else { Reply::Usual }
-                });
-                let printed = fails(&mut hub.demo());
-                let error = printed.err.lines().last().unwrap();
-                assert!(["error: ", "rate limit", "HF_TOKEN"].iter().all(|part| error.contains(part)), "{error}");
-                assert_eq!(succeeds(&mut hub.demo()).out, TEXT);
-            });
-        }
-    });
-}
-
-#[test]
-fn passing_faults_are_retried() {
-    let hub = Hub::serve(&Tiny::byte_level(), |request, earlier| match (request, earlier) {
-        ("HEAD config.json", 0) => Reply::Status("503 Service Unavailable"),
-        ("GET config.json", 0) => Reply::Status("502 Bad Gateway"),
-        ("HEAD tokenizer.json", 0) => Reply::Status("429 Too Many Requests\r\nRetry-After: 1"),
-        ("GET model.safetensors", 0) => Reply::HalfTheFile,
+fn passing_faults_and_stalls_are_retried() {
+    let hub = Hub::serve(&Tiny::byte_level(), |name, earlier| match (name, earlier) {
+        ("config.json", 0) => Reply::Status("503 Service Unavailable"),
+        ("tokenizer.json", 0) => Reply::Status("429 Too Many Requests\r\nRetry-After: 1"),
+        ("model.safetensors", 0) => Reply::HalfTheFile,
+        ("model.safetensors", 1) => Reply::Stall,
         _ => Reply::Usual,
     });
-    let printed = succeeds(&mut hub.demo());
-    printed.reports("config.json: the server answered 503").reports("config.json: the server sent 5 bytes");
-    printed.reports("a wait of 1s; trying again in 1.0s").reports("model.safetensors: the connection failed");
+    let printed = succeeds(hub.demo().env("HF_HUB_DOWNLOAD_TIMEOUT", "2"));
+    printed.reports("config.json: the server answered 503").reports("a wait of 1s; trying again in 1.0s");
+    printed.reports("model.safetensors: the connection failed").reports("the connection failed: timeout");
     assert_eq!(printed.out, TEXT);
 }
 
 #[test]
 fn it_gives_up_after_five_attempts_and_leaves_no_error_page_in_the_cache() {
-    let hub = Hub::serve(&Tiny::byte_level(), |request, earlier| match (request, earlier) {
-        ("GET config.json", ..5) => Reply::Status("500 Internal Server Error"),
+    let hub = Hub::serve(&Tiny::byte_level(), |name, earlier| match (name, earlier) {
+        ("config.json", ..5) => Reply::Status("429 Too Many Requests"),
         _ => Reply::Usual,
     });
-    fails(&mut hub.demo()).reports(r#"cannot download config.json of "owner/tiny""#).reports("attempt 5");
+    let printed = fails(&mut hub.demo());
+    printed.reports(r#"cannot download config.json of "owner/tiny""#).reports("which HF_TOKEN raises (attempt 5");
     assert_eq!(succeeds(&mut hub.demo()).out, TEXT);
 }
 

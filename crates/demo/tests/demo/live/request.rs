@@ -10,8 +10,9 @@ use crate::run::{Printed, fails, succeeds};
 
 /// Runs with only these three sources of settings.
 #[track_caller]
-fn run(prompt: &str, variables: &[(&str, &str)], request: Value, model: Value) -> Printed {
+fn run(prompt: &str, variables: &[(&str, &str)], request: Value, mut model: Value) -> Printed {
     let folder = Folder::new(&Tiny::byte_level());
+    model["eos_token_id"] = json!(6);
     folder.write("generation_config.json", model.to_string());
     let request = request.to_string();
     succeeds(&mut folder.demo(prompt, &[&[("TEMPERATURE", ""), ("SAMPLING", &request)], variables].concat()))
@@ -24,19 +25,21 @@ fn greedy(prompt: &str, request: Value) -> Printed {
 
 /// With a fixed seed and no end token, a text tells one distribution from another.
 #[track_caller]
-fn sampled(variables: &[(&str, &str)], mut request: Value, model: Value) -> String {
+fn sampled(variables: &[(&str, &str)], mut request: Value, mut model: Value) -> String {
     request["ignore_eos"] = json!(true);
+    model["max_new_tokens"] = json!(128);
     run("a", &[&[("SEED", "1")], variables].concat(), request, model).out
 }
 
 #[test]
 fn a_variable_wins_over_the_request_and_that_over_the_model() {
     let at = |temperature: &str| sampled(&[("TEMPERATURE", temperature)], json!({}), json!({}));
-    let [greedy, usual, one, three] = ["0", "0.7", "1", "3"].map(at);
-    assert!(greedy != usual && usual != one && one != three && three != greedy);
+    let [greedy, one, three] = ["0", "1", "3"].map(at);
+    assert!(greedy != one && one != three && three != greedy);
 
     let (hot, hotter, off) = (json!({"temperature": 3}), json!({"temperature": 9}), json!({"do_sample": false}));
-    assert_eq!(sampled(&[], json!({}), json!({})), usual);
+    assert_eq!(sampled(&[], json!({}), hot.clone()), greedy);
+    let hot = json!({"temperature": 3, "do_sample": true});
     assert_eq!(sampled(&[], json!({}), hot.clone()), three);
     assert_eq!(sampled(&[], json!({"temperature": null}), off.clone()), greedy);
     assert_eq!(sampled(&[], json!({"temperature": 1}), hot.clone()), one);
@@ -57,7 +60,7 @@ fn token_limits_and_stops_have_the_same_precedence() {
     run("a", &[], json!({}), model.clone()).reports("after 1 token,");
     run("a", &[], json!({"max_tokens": 2.0}), model.clone()).reports("after 2 tokens");
     run("a", &[("MAX_TOKENS", "3")], json!({"max_tokens": 2}), model).reports("after 3 tokens");
-    run("a", &[], json!({"ignore_eos": true}), json!({})).reports("after 128 tokens");
+    run("a", &[], json!({"ignore_eos": true}), json!({})).reports("after 20 tokens");
 
     let model = json!({"do_sample": false, "stop_strings": "b"});
     assert_eq!(run("a", &[], json!({}), model.clone()).out, " ");
@@ -69,7 +72,7 @@ fn token_limits_and_stops_have_the_same_precedence() {
 fn a_seed_may_come_from_the_request() {
     let request = |seed: u64| json!({"seed": seed, "temperature": 9, "ignore_eos": true});
     let first = run("a", &[], request(1), json!({}));
-    first.reports("the seed that its JSON settings give").omits("INFERKIT_SEED=");
+    first.reports("INFERKIT_SEED=1.");
     assert_ne!(run("a", &[], request(2), json!({})).out, first.out);
     assert_eq!(run("a", &[("SEED", "1")], request(2), json!({})).reports("INFERKIT_SEED=1.").out, first.out);
 }
@@ -98,17 +101,11 @@ fn the_prompt_counts_for_bans() {
 }
 
 #[test]
-fn bad_words_have_the_two_exceptions_of_transformers() {
+fn a_bad_word_that_is_just_an_end_token_is_ignored_as_in_transformers() {
     assert_eq!(greedy("a", json!({"bad_words_ids": [[6]]})).reports("end-of-text token").out, TEXT);
     for request in [json!({"bad_words_ids": [[5, 6]]}), json!({"suppress_tokens": [6]})] {
         assert_eq!(greedy("a", request).out, format!("{TEXT}a{TEXT}a"));
     }
-    // The first ` b` completes a bad word that starts with the prompt. The second is banned.
-    assert_eq!(
-        greedy("a", json!({"bad_words_ids": [[0, 1]], "suppress_tokens": [6], "max_tokens": 8})).out,
-        format!("{TEXT}aaa")
-    );
-    assert_eq!(greedy("a", json!({"bad_words_ids": [[0, 1, 2]]})).out, TEXT);
 }
 
 #[test]
@@ -133,17 +130,22 @@ fn log_probabilities_in_the_request_show_the_alternatives() {
 }
 
 #[test]
-fn a_token_outside_the_vocabulary_is_refused() {
+fn a_bad_request_is_refused_with_the_cause() {
     let folder = Folder::new(&Tiny::byte_level());
-    for request in [r#"{"bad_words_ids": [[1, 77]]}"#, r#"{"logit_bias": {"77": 1}}"#] {
-        fails(&mut folder.demo("a", &[("SAMPLING", request)])).reports("INFERKIT_SAMPLING").reports("77");
+    for (request, cause) in [
+        (r#"{"bad_words_ids": [[1, 77]]}"#, "bad_words_ids names token 77"),
+        (r#"{"top_p": 2}"#, "top_p is 2"),
+        (r#"{"max_tokens": 1.5}"#, "max_tokens is 1.5"),
+        (r#"{"logprobs": 101}"#, "the most log-probabilities are 100"),
+    ] {
+        fails(&mut folder.demo("a", &[("SAMPLING", request)])).reports(&format!("INFERKIT_SAMPLING: {cause}"));
     }
 }
 
 #[test]
-fn a_model_still_runs_with_a_setting_that_the_demo_cannot_follow() {
-    let model = json!({"epsilon_cutoff": 3e-4, "top_p": 7, "top_k": 1, "temperature": 50, "eos_token_id": -1});
-    let printed = run("a", &[], json!({}), model);
-    printed.reports("ignoring a setting in generation_config.json").reports("epsilon_cutoff").reports("top_p");
-    assert_eq!(printed.out, TEXT);
+fn a_setting_that_the_demo_cannot_follow_is_named() {
+    run("a", &[], json!({}), json!({"num_beams": 4})).reports("the demo ignores num_beams");
+    let folder = Folder::new(&Tiny::byte_level());
+    folder.write("generation_config.json", r#"{"top_p": 7}"#);
+    fails(&mut folder.demo("a", &[])).reports("generation_config.json").reports("top_p is 7");
 }

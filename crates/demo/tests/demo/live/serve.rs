@@ -35,9 +35,50 @@ fn model(context: usize) -> Folder {
     (added[0]["id"], added[0]["content"], added[0]["special"]) = (json!(6), json!("<think>"), json!(false));
 
     let folder = Folder::new(&model);
-    let templates = json!([{"name": "tool_use", "template": "{{ 1 }}"}, {"name": "default", "template": TEMPLATE}]);
+    let templates =
+        json!([{"name": "tool_use", "template": "{# <think> #}1"}, {"name": "default", "template": TEMPLATE}]);
     let config = json!({"chat_template": templates, "bos_token": "<s>", "eos_token": {"content": "</s>"}});
     folder.write("tokenizer_config.json", config.to_string());
+    folder
+}
+
+/// It shows its tools' keys in angle brackets and edits the messages, as some real templates do.
+const AGENT_TEMPLATE: &str = r#"
+{%- set text %}
+    {% for tool in tools or [] %}
+{{ tool.function | tojson }}{% for key in tool.function.parameters or {} %}{{ '<' ~ key ~ '>' }}{% endfor %}
+    {% endfor %}
+    {% for message in messages %}
+{{ '<|' + message.role + '|>' }}{{ message.reasoning_content }}{{ message.tool_call_id }}
+        {%- generation %}{{ message.content.replace('/quiet', '') }}{% endgeneration %}
+        {% for call in message.tool_calls %}
+<tool_call>{"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}</tool_call>
+        {%- endfor %}
+{{ eos_token }}{{ footer }}
+    {%- endfor %}
+{% endset %}
+{% if show %}{{ raise_exception(text) }}{% endif %}
+{% if dump is defined %}
+    {% set all = [dump | tojson(indent=1), dump | tojson(sort_keys=true, separators=(',', ':'), ensure_ascii=true)] %}
+    {{ raise_exception(all | join(' ') ~ (tools is iterable)) }}
+{% endif %}
+{{ text }}<|assistant|>{{ '!' if messages[-1].role == 'tool' }}{{ '<think>' if enable_thinking }}"#;
+
+/// It says `Wait.` and calls a tool, and after the tool's result says `Sunny.`.
+fn agent() -> Folder {
+    let call = ["<tool_call>", "\n{\"name\": \"", "weather", "\", \"arguments\":", " {\"zip\": \"1'", "\"}}\n"];
+    let folder = Folder::new(&Tiny::scripted(&[
+        &["<|assistant|>", "Wait.", call[0]],
+        &[&call[..], &["</tool_call>", "</s>"]].concat(),
+        &["<think>", "Hm", "</think>", "Wait."],
+        &["!", "Sunny.", "</s>"],
+        // These go on from the opening of a forced call.
+        &["\"", call[2]],
+        &[":", call[4]],
+        &["<|user|>"],
+        &["<|tool|>"],
+    ]));
+    folder.write("tokenizer_config.json", json!({"chat_template": AGENT_TEMPLATE, "eos_token": "</s>"}).to_string());
     folder
 }
 
@@ -76,6 +117,7 @@ fn drive(mut server: Command, class: &str) -> Option<String> {
         .args(["-B", "-Wignore", "-m", "unittest", class])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/client"))
         .env("OPENAI_BASE_URL", log.split_whitespace().next_back().unwrap())
+        .env("SERVER_PID", server.0.id().to_string())
         .output()
         .unwrap();
     drop(server);
@@ -86,9 +128,12 @@ fn drive(mut server: Command, class: &str) -> Option<String> {
 
 #[test]
 fn replies_have_the_shape_and_the_text_that_a_client_expects() {
-    if let Some(log) = drive(serve(Some(&model(600))), "replies") {
-        assert!(log.contains("warning: ignoring samplers in a request"), "{log}");
-    }
+    drive(serve(Some(&model(600))), "replies");
+}
+
+#[test]
+fn an_agent_calls_a_tool_and_its_text_stays_text() {
+    drive(serve(Some(&agent())), "agent");
 }
 
 #[test]
@@ -102,14 +147,32 @@ fn the_queue_is_limited_and_a_client_that_leaves_costs_nothing_more() {
 }
 
 #[test]
+fn a_client_that_stalls_is_dropped() {
+    let folder = model(100_000);
+    let mut server = serve(Some(&folder));
+    server.env("INFERKIT_TIMEOUT", "1");
+    drive(server, "connections.Stalls");
+}
+
+#[test]
+#[cfg(unix)]
+fn open_requests_may_finish_after_sigterm_but_only_for_the_timeout() {
+    let folder = model(100_000);
+    drive(serve(Some(&folder)), "connections.Finishing");
+    let mut server = serve(Some(&folder));
+    server.env("INFERKIT_TIMEOUT", "1");
+    if let Some(log) = drive(server, "connections.Endless") {
+        assert!(log.contains("still open after 1s"), "{log}");
+    }
+}
+
+#[test]
 fn a_request_is_filled_in_from_the_models_files() {
     let folder = model(600);
-    let defaults = json!({"do_sample": false, "max_new_tokens": 7, "eos_token_id": [14, 99], "num_beams": 4});
+    let defaults = json!({"temperature": 0, "max_new_tokens": 7, "eos_token_id": [14, 99]});
     folder.write("generation_config.json", defaults.to_string());
     folder.write("chat_template.jinja", "a");
-    if let Some(log) = drive(serve(Some(&folder)), "models.WithDefaults") {
-        assert!(log.contains("warning: ignoring num_beams in generation_config.json"), "{log}");
-    }
+    drive(serve(Some(&folder)), "models.WithDefaults");
 }
 
 #[test]
@@ -135,4 +198,6 @@ fn it_says_why_it_cannot_start() {
 
     folder.write("chat_template.jinja", "{% if %}");
     fails(&mut serve(Some(&folder))).reports("cannot read the chat template");
+    folder.write("chat_template.jinja", "{{ '</{}>'.format('s') }}");
+    fails(&mut serve(Some(&folder))).reports("builds special tokens from parts");
 }

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-const WIDTH: usize = 16;
-
 /// Both give [`TEXT`] after the prompt `a`. The moon's four bytes are spread over several tokens.
 const BYTE_LEVEL: [&str; 6] = ["a", "Ġb", "ĠðŁ", "Į", "Ļ", "Ċ"];
 const SENTENCE_PIECE: [&str; 8] = ["a", "▁b", "▁", "<0xF0>", "<0x9F>", "<0x8C>", "<0x99>", "<0x0A>"];
@@ -37,9 +35,9 @@ impl Tiny {
 
     /// The end-of-text token follows the pieces, and the rest of each row is padding.
     pub(super) fn new(pieces: &[&str], decoder: &Value) -> Self {
-        let end = pieces.len();
+        let (end, width) = (pieces.len(), (pieces.len() + 1).next_multiple_of(16));
         let config = json!({
-            "model_type": "llama", "hidden_size": WIDTH, "intermediate_size": WIDTH, "vocab_size": WIDTH,
+            "model_type": "llama", "hidden_size": width, "intermediate_size": width, "vocab_size": width,
             "num_hidden_layers": 1, "num_attention_heads": 2, "rms_norm_eps": 1e-6, "max_position_embeddings": 600,
             "eos_token_id": end,
         });
@@ -55,18 +53,51 @@ impl Tiny {
 
         // The layer is all zeros, so a token's one-hot embedding reaches the head unchanged.
         let matrix = |entry: fn(usize, usize) -> bool| {
-            (vec![WIDTH; 2], (0..WIDTH * WIDTH).map(|at| f32::from(entry(at / WIDTH, at % WIDTH))).collect())
+            (vec![width; 2], (0..width * width).map(|at| f32::from(entry(at / width, at % width))).collect())
         };
         let mut tensors = BTreeMap::new();
         tensors.insert("model.embed_tokens.weight".to_owned(), matrix(|row, column| row == column));
         tensors.insert("lm_head.weight".to_owned(), matrix(|row, column| row == column + 1));
         for name in ["norm", "layers.0.input_layernorm", "layers.0.post_attention_layernorm"] {
-            tensors.insert(format!("model.{name}.weight"), (vec![WIDTH], vec![1.0; WIDTH]));
+            tensors.insert(format!("model.{name}.weight"), (vec![width], vec![1.0; width]));
         }
         for name in ["self_attn.q", "self_attn.k", "self_attn.v", "self_attn.o", "mlp.gate", "mlp.up", "mlp.down"] {
             tensors.insert(format!("model.layers.0.{name}_proj.weight"), matrix(|_, _| false));
         }
         Self { config, tokenizer, tensors, sharded: false }
+    }
+
+    /// A model that can spell any ASCII text. After each token of a script, the likeliest is the script's next one.
+    /// A token in angle brackets is an added one, and is special if it has bars.
+    #[cfg(feature = "serve")]
+    pub(super) fn scripted(scripts: &[&[&str]]) -> Self {
+        let spelt = |text: &str| text.replace(' ', "Ġ").replace('\n', "Ċ");
+        let letters = (' '..='~').chain(['\n']).map(String::from);
+        let mut pieces =
+            Vec::from_iter(letters.chain(scripts.concat().into_iter().map(String::from)).map(|it| spelt(&it)));
+        pieces.retain(|piece| piece != "</s>");
+        pieces.sort();
+        pieces.dedup();
+        let byte_level = Self::byte_level().tokenizer["decoder"].take();
+        let mut model = Self::new(&Vec::from_iter(pieces.iter().map(String::as_str)), &byte_level);
+        let id = |text: &str| pieces.binary_search(&spelt(text)).unwrap_or(pieces.len());
+
+        model.tokenizer["pre_tokenizer"] = byte_level;
+        model.tokenizer["model"]["vocab"]["</s>"] = json!(pieces.len());
+        let added = model.tokenizer["added_tokens"].as_array_mut().unwrap();
+        for piece in pieces.iter().filter(|piece| piece.starts_with('<') && piece.ends_with('>')) {
+            let mut token = added[0].clone();
+            (token["id"], token["content"], token["special"]) =
+                (json!(id(piece)), json!(piece), json!(piece.contains('|')));
+            added.push(token);
+        }
+        let (shape, head) = model.tensors.get_mut("lm_head.weight").unwrap();
+        head.fill(0.0);
+        scripts
+            .iter()
+            .flat_map(|script| script.windows(2))
+            .for_each(|pair| head[id(pair[1]) * shape[0] + id(pair[0])] = 2.0);
+        model
     }
 
     /// Each file's name and contents.
