@@ -3,11 +3,8 @@
 # The archive also has Rust's standard library. So does any other Rust archive in the program, and if either was built
 # with LTO, the two clash on symbols such as rust_eh_personality.
 
-set(header "${PROJECT_SOURCE_DIR}/include/inferkit.h")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
-file(READ "${header}" declarations)
-string(REGEX MATCHALL "\n[a-z][a-z_ *]+\\(" functions "${declarations}")
-list(TRANSFORM functions REPLACE ".*[ *]([a-z_]+)\\($" "\\1")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cmake/exports.txt)
+file(STRINGS cmake/exports.txt functions)
 # A linker takes from an archive only what something asks for.
 list(TRANSFORM functions PREPEND "--undefined=" OUTPUT_VARIABLE undefined)
 

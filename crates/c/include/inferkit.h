@@ -1,26 +1,28 @@
-/* inferkit for C99 and C++17: picks a token from a row of logits, and turns tokens into streamed text.
- * docs/c.md has an example. Licensed under MIT OR Apache-2.0.
- *
- * Errors
- *   A call that can fail returns a status, and inferkit_last_error() then gives the cause. A failure changes no object
- *   and no output. Nothing unwinds into the caller. Running out of memory aborts the process.
- *
- * Pointers
- *   NULL is refused, except where a comment allows it. An array or a text of length 0 may always be NULL. Any other
- *   pointer must be valid for the call, with as many entries as stated, and an output must not overlap an input.
- *   Text is UTF-8 and needs no terminator. Text in an output is never NULL, and has no terminator.
- *
- * Ownership
- *   Pass each object that a call creates to its own _free function, once. Those accept NULL. No call keeps a pointer to
- *   an input, so objects can be freed in any order.
- *
- * Threads
- *   An object may move between threads. Calls that take it as const may overlap each other; any other call needs it to
- *   itself.
- *
- * Compatibility
- *   What this file declares stays, and no struct changes. A later release may add functions, constants and JSON fields.
- */
+// inferkit for C99 and C++17: from a model's files, a request and rows of logits to a streamed reply.
+// docs/c.md has an example. Licensed under MIT OR Apache-2.0.
+//
+// Errors
+//   A call that can fail returns a status, and inferkit_last_error() then gives the cause. A failure changes no object
+//   and no output. Nothing unwinds into the caller. Running out of memory aborts the process.
+//
+// Pointers
+//   NULL is refused, except where a comment allows it. An array or a text of length 0 may always be NULL. Any other
+//   pointer must be valid for the call, with as many entries as stated, and an output must not overlap an input.
+//   A call that returns no status takes NULL for its object, and then returns 0, false or NULL.
+//   Text is UTF-8 and needs no terminator. Text in an output is never NULL, and has no terminator.
+//
+// Ownership
+//   Pass each object that a call creates to its own _free function, once. No call keeps a pointer to an input, so
+//   objects can be freed in any order.
+//
+// Threads
+//   An object may move between threads. Calls that take it as const may overlap each other; any other call needs it to
+//   itself.
+//
+// Compatibility
+//   What this file declares stays, and no struct changes. A later release may add functions, constants and JSON fields.
+
+// cbindgen writes this file from the doc comments in crates/c/src, so make changes there.
 
 #ifndef INFERKIT_H
 #define INFERKIT_H
@@ -33,112 +35,235 @@
 extern "C" {
 #endif
 
-/* ---- Statuses and text ---- */
+// ---- Statuses ----
 
 typedef int32_t inferkit_status;
 
-enum {
-    INFERKIT_OK = 0,
-    /* A mistake in the calling code: NULL, an array that is misaligned or larger than memory, an unknown constant or
-     * flag, a bad scale, a row of over UINT32_MAX entries, text that is not UTF-8, or a call out of turn. */
-    INFERKIT_ERROR_ARGUMENT = 1,
-    /* Bad JSON, or a bad setting, stop, tag or tokenizer file. The message is fit to send to the client. */
-    INFERKIT_ERROR_SETTING = 2,
-    /* The row is empty, or every token is forbidden. */
-    INFERKIT_ERROR_NO_TOKEN = 3,
-    /* An allowed logit is NaN or, for a sampler, +inf. */
-    INFERKIT_ERROR_LOGIT = 4,
-    /* A bug in inferkit, which is also written to stderr. An object that the call could change may only be freed. */
-    INFERKIT_ERROR_PANIC = 5
-};
+// The call succeeded.
+#define INFERKIT_OK 0
 
-/* `len` bytes at `data`. */
+// A mistake in the calling code: NULL, an array that is misaligned or larger than memory, an unknown constant or flag,
+// a bad scale, a row of over UINT32_MAX entries, text that is not UTF-8, or a call out of turn.
+#define INFERKIT_ERROR_ARGUMENT 1
+
+// Bad JSON, or a bad setting, stop, tag or tokenizer file. The message is fit to send to the client.
+#define INFERKIT_ERROR_SETTING 2
+
+// The row is empty, or every token is forbidden.
+#define INFERKIT_ERROR_NO_TOKEN 3
+
+// An allowed logit is NaN or, for a sampler, +inf.
+#define INFERKIT_ERROR_LOGIT 4
+
+// A bug in inferkit, which is also written to stderr. An object that the call could change may only be freed.
+#define INFERKIT_ERROR_PANIC 5
+
+// The cause of this thread's latest failure, or "" before the first. It ends with a NUL, and lasts until the thread's
+// next failure or its exit. A call that succeeds leaves it as it is.
+const char *inferkit_last_error(void);
+
+// The library's version, such as "0.1.0". It is static, and ends with a NUL.
+const char *inferkit_version(void);
+
+// ---- Text ----
+
+// `len` bytes at `data`.
 typedef struct {
     const char *data;
     size_t len;
 } inferkit_str;
 
-/* The library's version, such as "0.1.0". It is static, and ends with a NUL. */
-const char *inferkit_version(void);
+// The text before the first NUL, which is not copied.
+inferkit_str inferkit_str_of(const char *text);
 
-/* The cause of this thread's latest failure, or "" before the first. It ends with a NUL, and lasts until the thread's
- * next failure or its exit. A call that succeeds leaves it as it is. */
-const char *inferkit_last_error(void);
+// ---- Logits ----
 
-/* ---- Logits ---- */
+// The type of a row's entries.
+#define INFERKIT_DTYPE_F32 0
+#define INFERKIT_DTYPE_F16 1
+#define INFERKIT_DTYPE_BF16 2
+#define INFERKIT_DTYPE_I16 3
+#define INFERKIT_DTYPE_I8 4
+#define INFERKIT_DTYPE_U8 5
 
-enum {
-    INFERKIT_DTYPE_F32 = 0,
-    INFERKIT_DTYPE_F16 = 1,
-    INFERKIT_DTYPE_BF16 = 2,
-    INFERKIT_DTYPE_I16 = 3,
-    INFERKIT_DTYPE_I8 = 4,
-    INFERKIT_DTYPE_U8 = 5
-};
-
-/* One row of logits in host memory, which is read in place and never written. Zero the struct, then set `data` and
- * `len`: that is a row of f32 with no mask. */
+// One row of logits in host memory, which is read in place and never written. Start from inferkit_logits_of(). A
+// struct that is zero but for `data` and `len` is also a row, of f32.
 typedef struct {
-    /* The entries, in native byte order and at any alignment. */
+    // The entries, in native byte order and at any alignment.
     const void *data;
-    /* The number of entries. To leave out a row's padding, give the size of the vocabulary. */
+    // The number of entries. To leave out a row's padding, give the size of the vocabulary.
     size_t len;
-    /* An INFERKIT_DTYPE_ constant. */
+    // An INFERKIT_DTYPE_ constant.
     uint32_t dtype;
-    /* NULL, or a grammar's mask of (len + 31) / 32 words. Token i is allowed if bit i % 32 of word i / 32 is set. */
+    // NULL, or a grammar's mask of (len + 31) / 32 words. Token i is allowed if bit i % 32 of word i / 32 is set.
     const uint32_t *allow;
-    /* An integer x is the logit (x - zero_point) * scale. The scale is finite and not negative, and 0 stands for 1.
-     * A row of floats ignores both. */
+    // An integer x is the logit (x - zero_point) * scale. The scale is finite and not negative, and 0 stands for 1. A
+    // row of floats ignores both.
     float scale;
     int32_t zero_point;
-    /* Whether a NaN is a forbidden token instead of an error. */
+    // Whether a NaN is a forbidden token instead of an error.
     bool skip_nan;
 } inferkit_logits;
 
-/* Finds the first of the highest allowed logits. The infinities are ordinary values here.
- * Fails with ERROR_NO_TOKEN or ERROR_LOGIT. */
+// A row of `len` entries with no mask, which is not copied. `dtype` is an INFERKIT_DTYPE_ constant.
+inferkit_logits inferkit_logits_of(const void *data, size_t len, uint32_t dtype);
+
+// Finds the first of the highest allowed logits. The infinities are ordinary values here.
+// Fails with ERROR_NO_TOKEN or ERROR_LOGIT.
 inferkit_status inferkit_argmax(const inferkit_logits *logits, uint32_t *token);
 
-/* ---- Settings ---- */
+// ---- A sampler's settings ----
 
-/* How to sample. It never changes, so threads can share one. */
+// Greedy unless a request sets do_sample or a temperature; top-k 50.
+#define INFERKIT_RUNTIME_TRANSFORMERS 0
+
+// Temperature 1, with no filter.
+#define INFERKIT_RUNTIME_VLLM 1
+
+// Temperature 0.8, top-k 40, top-p 0.95, min-p 0.05, and penalties over the last 64 tokens.
+#define INFERKIT_RUNTIME_LLAMA_CPP 2
+
+// How to sample. It never changes, so threads can share one.
 typedef struct inferkit_sampling inferkit_sampling;
 
-enum {
-    /* Greedy unless a request sets do_sample or a temperature; top-k 50. */
-    INFERKIT_RUNTIME_TRANSFORMERS = 0,
-    /* Temperature 1, with no filter. */
-    INFERKIT_RUNTIME_VLLM = 1,
-    /* Temperature 0.8, top-k 40, top-p 0.95, min-p 0.05, and penalties over the last 64 tokens. */
-    INFERKIT_RUNTIME_LLAMA_CPP = 2
-};
-
-/* Creates a runtime's default settings, with its order of filters. `runtime` is an INFERKIT_RUNTIME_ constant. */
+// Creates a runtime's default settings, with its order of filters. `runtime` is an INFERKIT_RUNTIME_ constant.
 inferkit_status inferkit_sampling_preset(uint32_t runtime, inferkit_sampling **out);
 
-/* Reads an OpenAI, vLLM or llama-server request, or a model's generation_config.json. docs/samplers.md has the fields.
- * Those that are not about sampling, such as "prompt", "stop" and "max_tokens", are left to the caller.
- *
- * What `json` does not set comes from `defaults`, which may be NULL; bans, biases and end tokens are joined. Every
- * token that the result names must be below `vocabulary_len`. Fails with ERROR_SETTING. */
-inferkit_status inferkit_sampling_new(inferkit_str json, const inferkit_sampling *defaults, size_t vocabulary_len,
+// Reads an OpenAI, vLLM or llama-server request, or a model's generation_config.json. docs/samplers.md has the fields.
+// Those that are not about sampling, such as "prompt", "stop" and "max_tokens", are left to the caller.
+//
+// What `json` does not set comes from `defaults`, which may be NULL; bans, biases and end tokens are joined. Every
+// token that the result names must be below `vocabulary_len`. Fails with ERROR_SETTING.
+inferkit_status inferkit_sampling_new(inferkit_str json,
+                                      const inferkit_sampling *defaults,
+                                      size_t vocabulary_len,
                                       inferkit_sampling **out);
 
-/* Names, for a log, the fields that would change the text in their own runtime but do nothing here, such as
- * "num_beams". Count `index` up from 0. A name is static, and ends with a NUL. The result is NULL past the last, or if
- * `sampling` is NULL. */
+// Names, for a log, the fields that would change the text in their own runtime but do nothing here, such as
+// "num_beams". Count `index` up from 0. A name is static, and ends with a NUL. The result is NULL past the last.
 const char *inferkit_sampling_ignored(const inferkit_sampling *sampling, size_t index);
 
-/* Frees the settings. Samplers and replies that were made from them keep working. */
+// Frees the settings. Samplers and replies that were made from them keep working.
 void inferkit_sampling_free(inferkit_sampling *sampling);
 
-/* ---- Picking tokens ---- */
+// ---- A model's vocabulary ----
 
-/* Working memory. Keep one for each thread, and use it with any sampler. No result depends on what it has held. */
-typedef struct inferkit_scratch inferkit_scratch;
+// The token's own bytes, as from llama_token_to_piece. They may be part of a character.
+#define INFERKIT_PIECE_BYTES 0
 
-/* One sequence's settings, seed and history. */
+// A control token, such as `</s>`, which a reply hides.
+#define INFERKIT_PIECE_SPECIAL 1
+
+// In GPT-2's alphabet, which has a printable character for each byte.
+#define INFERKIT_PIECE_BYTE_LEVEL 2
+
+// Text in which U+2581 is a space, or one byte written as `<0xF0>`.
+#define INFERKIT_PIECE_SENTENCEPIECE 3
+
+// The bytes of each token. It never changes, so threads can share one.
+typedef struct inferkit_vocabulary inferkit_vocabulary;
+
+// Creates a vocabulary from `len` pieces, in the order of their ids. `kinds` has an INFERKIT_PIECE_ constant for each,
+// or is NULL if all are INFERKIT_PIECE_BYTES. A piece of any other kind must be UTF-8.
+inferkit_status inferkit_vocabulary_new(const inferkit_str *pieces,
+                                        const uint8_t *kinds,
+                                        size_t len,
+                                        inferkit_vocabulary **out);
+
+// Creates a vocabulary from the text of a Hugging Face tokenizer.json, of the byte-level or SentencePiece kind.
+// Fails with ERROR_SETTING.
+inferkit_status inferkit_vocabulary_from_json(inferkit_str tokenizer_json, inferkit_vocabulary **out);
+
+// Frees the vocabulary. Replies that were made from it keep working.
+void inferkit_vocabulary_free(inferkit_vocabulary *vocabulary);
+
+// ---- Streaming text, from tokens that you pick ----
+
+// The reply goes on.
+#define INFERKIT_FINISH_NONE 0
+
+// An end token came.
+#define INFERKIT_FINISH_END 1
+
+// The answer reached a stop, which is not output.
+#define INFERKIT_FINISH_STOP 2
+
+// It has `max_tokens` tokens, or inferkit_reply_finish ended it.
+#define INFERKIT_FINISH_LENGTH 3
+
+// Outputs the text of special tokens, other than an end token.
+#define INFERKIT_REPLY_SHOW_SPECIAL 1
+
+// Drops the space that a SentencePiece tokenizer puts before a text. Set it for a chat reply, and not where the reply
+// continues the prompt.
+#define INFERKIT_REPLY_TRIM_FIRST 2
+
+// Turns one sequence's tokens into text, and says when it is finished. It holds text back only while that could still
+// become a tag, a stop or a whole character.
+typedef struct inferkit_reply inferkit_reply;
+
+// A run of text in one section. It has text, or closes its section, or both.
+typedef struct {
+    // The index of the pair of tags around it, or -1 in the answer.
+    int32_t section;
+    inferkit_str text;
+    // Whether the section's closing tag came after this text.
+    bool closes;
+} inferkit_part;
+
+// What one call added to a reply. Its pointers last until the reply is used again or freed.
+typedef struct {
+    // The answer's new text, in whole characters. It is often empty.
+    inferkit_str text;
+    // The new text of the answer and of the tagged sections, in order.
+    const inferkit_part *parts;
+    size_t parts_len;
+    // An INFERKIT_FINISH_ constant.
+    uint32_t finish;
+    // With INFERKIT_FINISH_STOP, the index of the stop. Otherwise 0.
+    size_t stop;
+    // That stop's text, in the delta that finishes the reply. Otherwise empty.
+    inferkit_str matched;
+    // The tokens whose bytes have now all been output or dropped, as positions in the reply, from 0, and not including
+    // `tokens_end`. Send their log-probabilities with this text.
+    size_t tokens_begin;
+    size_t tokens_end;
+} inferkit_delta;
+
+// Creates a reply. Its end tokens and "min_tokens" come from `sampling`, and it has neither if that is NULL. A
+// `max_tokens` of SIZE_MAX is no limit, and with 0 the reply is finished from the start. `flags` is 0, or
+// INFERKIT_REPLY_ constants joined by |. Fails with ERROR_SETTING if a stop is empty, or the stops reach 16 MiB.
+inferkit_status inferkit_reply_new(const inferkit_vocabulary *vocabulary,
+                                   const inferkit_sampling *sampling,
+                                   const inferkit_str *stops,
+                                   size_t stops_len,
+                                   size_t max_tokens,
+                                   uint32_t flags,
+                                   inferkit_reply **out);
+
+// Sets the tags that mark sections apart from the answer, such as `<think>` and `</think>`. `tags` has 2 * `pairs`
+// texts: an opening tag, its closing tag, and so on. An empty closing tag never closes. Tags are not output, and stops
+// apply only to the answer. If `prompt` ends with an opening tag, the reply starts in that section. Fails with
+// ERROR_SETTING if an opening tag is empty, and with ERROR_ARGUMENT after a push or a finish.
+inferkit_status inferkit_reply_tags(inferkit_reply *reply, const inferkit_str *tags, size_t pairs, inferkit_str prompt);
+
+// Adds a token. An id that the vocabulary lacks has no text. Once the reply is finished, each push gives an empty
+// delta with the same `finish`.
+inferkit_status inferkit_reply_push(inferkit_reply *reply, uint32_t token, inferkit_delta *out);
+
+// Ends the reply early, as when the context is full, and releases the text that it held back.
+inferkit_status inferkit_reply_finish(inferkit_reply *reply, inferkit_delta *out);
+
+// Frees the reply, and with it the latest delta's text and parts.
+void inferkit_reply_free(inferkit_reply *reply);
+
+// ---- Picking tokens ----
+
+// One sequence's settings, seed and history.
 typedef struct inferkit_sampler inferkit_sampler;
+
+// Working memory. Keep one for each thread, and use it with any sampler. No result depends on what it has held.
+typedef struct inferkit_scratch inferkit_scratch;
 
 typedef struct {
     uint32_t token;
@@ -147,157 +272,57 @@ typedef struct {
 
 typedef struct {
     uint32_t token;
-    /* Whether it is one of the settings' end tokens. */
+    // Whether it is one of the settings' end tokens.
     bool is_end;
-    /* The natural logarithm of its probability, or NaN unless the settings ask for "logprobs". */
+    // The natural logarithm of its probability, or NaN unless the settings ask for "logprobs".
     float logprob;
-    /* As many of the likeliest tokens as the settings ask for, best first. They last until the scratch is used again or
-     * freed. */
+    // As many of the likeliest tokens as the settings ask for, best first. They last until the scratch is used again
+    // or freed.
     const inferkit_logprob *top;
     size_t top_len;
 } inferkit_picked;
 
-/* Creates an empty scratch, which grows to fit the rows that it is used for. */
+// Creates an empty scratch, which grows to fit the rows that it is used for.
 inferkit_status inferkit_scratch_new(inferkit_scratch **out);
 
-/* Frees the scratch, and with it the latest `top`. */
+// Frees the scratch, and with it the latest `top`.
 void inferkit_scratch_free(inferkit_scratch *scratch);
 
-/* Creates a sampler with an empty history. If the settings have no seed, it takes a fresh one. */
+// Creates a sampler with an empty history. If the settings have no seed, it takes a fresh one.
 inferkit_status inferkit_sampler_new(const inferkit_sampling *sampling, inferkit_sampler **out);
 
-/* Creates a copy, history included, for one of a request's n choices. Its random numbers are independent of the
- * original's, and of every other `branch`'s. */
+// Creates a copy, history included, for one of a request's n choices. Its random numbers are independent of the
+// original's, and of every other `branch`'s.
 inferkit_status inferkit_sampler_fork(const inferkit_sampler *sampler, uint64_t branch, inferkit_sampler **out);
 
-/* Replaces all the settings, as in the middle of a conversation. The history stays, and the new rules apply to all of
- * it. The seed stays unless `sampling` has one. */
+// Replaces all the settings, as in the middle of a conversation. The history stays, and the new rules apply to all of
+// it. The seed stays unless `sampling` has one.
 inferkit_status inferkit_sampler_set(inferkit_sampler *sampler, const inferkit_sampling *sampling);
 
-/* Adds tokens to the history. A prompt's tokens count for every rule but "frequency_penalty", "presence_penalty" and
- * "min_tokens". An array of non-negative int32_t, such as llama.cpp's tokens, may be cast. */
+// Adds tokens to the history. A prompt's tokens count for every rule but "frequency_penalty", "presence_penalty" and
+// "min_tokens". An array of non-negative int32_t, such as llama.cpp's tokens, may be cast.
 inferkit_status inferkit_sampler_observe(inferkit_sampler *sampler, const uint32_t *tokens, size_t len, bool is_prompt);
 
-/* Forgets up to `count` generated tokens, newest first. The prompt stays. Picking again replays the same random
- * numbers, so do not use this to draw again under a grammar: use inferkit_sampler_draw. */
+// Forgets up to `count` generated tokens, newest first. The prompt stays. Picking again replays the same random
+// numbers, so do not use this to draw again under a grammar: use inferkit_sampler_draw.
 inferkit_status inferkit_sampler_rewind(inferkit_sampler *sampler, size_t count);
 
-/* Draws the next token, and adds it to the history. Fails with ERROR_NO_TOKEN or ERROR_LOGIT. */
-inferkit_status inferkit_sampler_pick(inferkit_sampler *sampler, const inferkit_logits *logits,
-                                      inferkit_scratch *scratch, inferkit_picked *out);
+// Draws the next token, and adds it to the history. Fails with ERROR_NO_TOKEN or ERROR_LOGIT.
+inferkit_status inferkit_sampler_pick(inferkit_sampler *sampler,
+                                      const inferkit_logits *logits,
+                                      inferkit_scratch *scratch,
+                                      inferkit_picked *out);
 
-/* As inferkit_sampler_pick, but leaves the history alone: observe the token if you keep it. Attempt 0 gives the token
- * that inferkit_sampler_pick would, and each other attempt is an independent draw. */
-inferkit_status inferkit_sampler_draw(const inferkit_sampler *sampler, const inferkit_logits *logits, uint32_t attempt,
-                                      inferkit_scratch *scratch, inferkit_picked *out);
+// As inferkit_sampler_pick, but leaves the history alone: observe the token if you keep it. Attempt 0 gives the token
+// that inferkit_sampler_pick would, and each other attempt is an independent draw.
+inferkit_status inferkit_sampler_draw(const inferkit_sampler *sampler,
+                                      const inferkit_logits *logits,
+                                      uint32_t attempt,
+                                      inferkit_scratch *scratch,
+                                      inferkit_picked *out);
 
-/* Frees the sampler. Its forks keep working. */
+// Frees the sampler. Its forks keep working.
 void inferkit_sampler_free(inferkit_sampler *sampler);
-
-/* ---- A model's vocabulary ---- */
-
-/* The bytes of each token. It never changes, so threads can share one. */
-typedef struct inferkit_vocabulary inferkit_vocabulary;
-
-/* How a piece is written. All but the first kind must be UTF-8. */
-enum {
-    /* The token's own bytes, as from llama_token_to_piece. They may be part of a character. */
-    INFERKIT_PIECE_BYTES = 0,
-    /* A control token, such as </s>, which a reply hides. */
-    INFERKIT_PIECE_SPECIAL = 1,
-    /* In GPT-2's alphabet, which has a printable character for each byte. */
-    INFERKIT_PIECE_BYTE_LEVEL = 2,
-    /* Text in which U+2581 is a space, or one byte written as <0xF0>. */
-    INFERKIT_PIECE_SENTENCEPIECE = 3
-};
-
-/* Creates a vocabulary from `len` pieces, in the order of their ids. `kinds` has an INFERKIT_PIECE_ constant for each,
- * or is NULL if all are INFERKIT_PIECE_BYTES. */
-inferkit_status inferkit_vocabulary_new(const inferkit_str *pieces, const uint8_t *kinds, size_t len,
-                                        inferkit_vocabulary **out);
-
-/* Creates a vocabulary from the text of a Hugging Face tokenizer.json, of the byte-level or SentencePiece kind.
- * Fails with ERROR_SETTING. */
-inferkit_status inferkit_vocabulary_from_json(inferkit_str tokenizer_json, inferkit_vocabulary **out);
-
-/* Frees the vocabulary. Replies that were made from it keep working. */
-void inferkit_vocabulary_free(inferkit_vocabulary *vocabulary);
-
-/* ---- Streaming a reply ---- */
-
-/* Turns one sequence's tokens into text, and says when it is finished. It holds text back only while that could still
- * become a tag, a stop or a whole character. */
-typedef struct inferkit_reply inferkit_reply;
-
-enum {
-    /* Outputs the text of special tokens, other than an end token. */
-    INFERKIT_REPLY_SHOW_SPECIAL = 1,
-    /* Drops the space that a SentencePiece tokenizer puts before a text. Set it for a chat reply, and not where the
-     * reply continues the prompt. */
-    INFERKIT_REPLY_TRIM_FIRST = 2
-};
-
-enum {
-    /* The reply goes on. */
-    INFERKIT_FINISH_NONE = 0,
-    /* An end token came. */
-    INFERKIT_FINISH_END = 1,
-    /* The answer reached a stop, which is not output. */
-    INFERKIT_FINISH_STOP = 2,
-    /* It has `max_tokens` tokens, or inferkit_reply_finish ended it. */
-    INFERKIT_FINISH_LENGTH = 3
-};
-
-/* A run of text in one section. It has text, or closes its section, or both. */
-typedef struct {
-    /* The index of the pair of tags around it, or -1 in the answer. */
-    int32_t section;
-    inferkit_str text;
-    /* Whether the section's closing tag came after this text. */
-    bool closes;
-} inferkit_part;
-
-/* What one call added to a reply. Its pointers last until the reply is used again or freed. */
-typedef struct {
-    /* The answer's new text, in whole characters. It is often empty. */
-    inferkit_str text;
-    /* The new text of the answer and of the tagged sections, in order. */
-    const inferkit_part *parts;
-    size_t parts_len;
-    /* An INFERKIT_FINISH_ constant. */
-    uint32_t finish;
-    /* With INFERKIT_FINISH_STOP, the index of the stop. Otherwise 0. */
-    size_t stop;
-    /* That stop's text, in the delta that finishes the reply. Otherwise empty. */
-    inferkit_str matched;
-    /* The tokens whose bytes have now all been output or dropped, as positions in the reply, from 0, and not including
-     * `tokens_end`. Send their log-probabilities with this text. */
-    size_t tokens_begin;
-    size_t tokens_end;
-} inferkit_delta;
-
-/* Creates a reply. Its end tokens and "min_tokens" come from `sampling`, and it has neither if that is NULL.
- * A `max_tokens` of SIZE_MAX is no limit, and with 0 the reply is finished from the start. `flags` is 0, or
- * INFERKIT_REPLY_ constants joined by |. Fails with ERROR_SETTING if a stop is empty, or the stops reach 16 MiB. */
-inferkit_status inferkit_reply_new(const inferkit_vocabulary *vocabulary, const inferkit_sampling *sampling,
-                                   const inferkit_str *stops, size_t stops_len, size_t max_tokens, uint32_t flags,
-                                   inferkit_reply **out);
-
-/* Sets the tags that mark sections apart from the answer, such as <think> and </think>. `tags` has 2 * `pairs` texts:
- * an opening tag, its closing tag, and so on. An empty closing tag never closes. Tags are not output, and stops apply
- * only to the answer. If `prompt` ends with an opening tag, the reply starts in that section.
- * Fails with ERROR_SETTING if an opening tag is empty, and with ERROR_ARGUMENT after a push or a finish. */
-inferkit_status inferkit_reply_tags(inferkit_reply *reply, const inferkit_str *tags, size_t pairs, inferkit_str prompt);
-
-/* Adds a token. An id that the vocabulary lacks has no text. Once the reply is finished, each push gives an empty delta
- * with the same `finish`. */
-inferkit_status inferkit_reply_push(inferkit_reply *reply, uint32_t token, inferkit_delta *out);
-
-/* Ends the reply early, as when the context is full, and releases the text that it held back. */
-inferkit_status inferkit_reply_finish(inferkit_reply *reply, inferkit_delta *out);
-
-/* Frees the reply, and with it the latest delta's text and parts. */
-void inferkit_reply_free(inferkit_reply *reply);
 
 #ifdef __cplusplus
 }

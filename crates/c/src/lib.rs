@@ -1,18 +1,37 @@
-//! The C interface. `include/inferkit.h` documents it, and `tests/header.rs` checks that the two agree.
+//! inferkit for C99 and C++17: from a model's files, a request and rows of logits to a streamed reply.
+//! docs/c.md has an example. Licensed under MIT OR Apache-2.0.
 //!
-//! Each function checks its arguments, calls the Rust API, and only then writes its output, so a failure changes
-//! nothing.
+//! Errors
+//!   A call that can fail returns a status, and inferkit_last_error() then gives the cause. A failure changes no object
+//!   and no output. Nothing unwinds into the caller. Running out of memory aborts the process.
 //!
-//! # Safety
+//! Pointers
+//!   NULL is refused, except where a comment allows it. An array or a text of length 0 may always be NULL. Any other
+//!   pointer must be valid for the call, with as many entries as stated, and an output must not overlap an input.
+//!   A call that returns no status takes NULL for its object, and then returns 0, false or NULL.
+//!   Text is UTF-8 and needs no terminator. Text in an output is never NULL, and has no terminator.
 //!
-//! The caller keeps the rules at the top of the header: a pointer is NULL or valid for the call, an array is as long as
-//! stated, and an object that is not passed as `const` is in no other use. Under those rules a pointer to one value has
-//! the ABI and the meaning of `Option<&T>`, `Option<&mut T>` or `Option<Box<T>>`, so only arrays need `unsafe` code.
+//! Ownership
+//!   Pass each object that a call creates to its own _free function, once. No call keeps a pointer to an input, so
+//!   objects can be freed in any order.
+//!
+//! Threads
+//!   An object may move between threads. Calls that take it as const may overlap each other; any other call needs it to
+//!   itself.
+//!
+//! Compatibility
+//!   What this file declares stays, and no struct changes. A later release may add functions, constants and JSON fields.
+
+// The doc comments in this crate are the text of `include/inferkit.h`, which `tests/header.rs` writes.
+//
+// Each function checks its arguments, calls the Rust API, and only then writes its output, so a failure changes nothing.
+// Under the rules above, a pointer to one value has the ABI and the meaning of `Option<&T>`, `Option<&mut T>` or
+// `Option<Box<T>>`, so only arrays need `unsafe` code. An output is a `MaybeUninit`, since C need not have set it.
 
 #![allow(unsafe_code, reason = "exporting a function and reading a C array both need it")]
 #![expect(non_camel_case_types, missing_docs, clippy::missing_safety_doc, reason = "names and docs are the header's")]
 
-// Each module imports only from those before it.
+// The header's sections, in order. Each imports only from those before it.
 mod status;
 
 mod pointer;
@@ -24,17 +43,10 @@ mod vocabulary;
 mod reply;
 mod sampler;
 
-use std::ffi::c_char;
-
 pub use logits::*;
-pub use pointer::inferkit_str;
+pub use pointer::*;
 pub use reply::*;
 pub use sampler::*;
 pub use sampling::*;
 pub use status::*;
 pub use vocabulary::*;
-
-#[unsafe(no_mangle)]
-pub extern "C" fn inferkit_version() -> *const c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
-}

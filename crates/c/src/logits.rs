@@ -1,12 +1,15 @@
-//! A row of logits, and its argmax.
+//! Logits.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::ptr;
 
 use inferkit_argmax::{DType, Logits};
 
-use crate::pointer::{Out, array, required};
+use crate::pointer::{array, required};
 use crate::status::{Failure, guard, inferkit_status};
 
+/// The type of a row's entries.
 pub const INFERKIT_DTYPE_F32: u32 = 0;
 pub const INFERKIT_DTYPE_F16: u32 = 1;
 pub const INFERKIT_DTYPE_BF16: u32 = 2;
@@ -14,15 +17,24 @@ pub const INFERKIT_DTYPE_I16: u32 = 3;
 pub const INFERKIT_DTYPE_I8: u32 = 4;
 pub const INFERKIT_DTYPE_U8: u32 = 5;
 
+/// One row of logits in host memory, which is read in place and never written. Start from inferkit_logits_of(). A
+/// struct that is zero but for `data` and `len` is also a row, of f32.
 #[derive(Debug)]
 #[repr(C)]
 pub struct inferkit_logits {
+    /// The entries, in native byte order and at any alignment.
     pub data: *const c_void,
+    /// The number of entries. To leave out a row's padding, give the size of the vocabulary.
     pub len: usize,
+    /// An INFERKIT_DTYPE_ constant.
     pub dtype: u32,
+    /// NULL, or a grammar's mask of (len + 31) / 32 words. Token i is allowed if bit i % 32 of word i / 32 is set.
     pub allow: *const u32,
+    /// An integer x is the logit (x - zero_point) * scale. The scale is finite and not negative, and 0 stands for 1. A
+    /// row of floats ignores both.
     pub scale: f32,
     pub zero_point: i32,
+    /// Whether a NaN is a forbidden token instead of an error.
     pub skip_nan: bool,
 }
 
@@ -57,8 +69,19 @@ pub(crate) unsafe fn row(logits: Option<&inferkit_logits>) -> Result<Logits<'_>,
     Ok(if skip_nan { row.skip_nan() } else { row })
 }
 
+/// A row of `len` entries with no mask, which is not copied. `dtype` is an INFERKIT_DTYPE_ constant.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn inferkit_argmax(logits: Option<&inferkit_logits>, token: Out<'_, u32>) -> inferkit_status {
+pub extern "C" fn inferkit_logits_of(data: *const c_void, len: usize, dtype: u32) -> inferkit_logits {
+    inferkit_logits { data, len, dtype, allow: ptr::null(), scale: 0.0, zero_point: 0, skip_nan: false }
+}
+
+/// Finds the first of the highest allowed logits. The infinities are ordinary values here.
+/// Fails with ERROR_NO_TOKEN or ERROR_LOGIT.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn inferkit_argmax(
+    logits: Option<&inferkit_logits>,
+    token: Option<&mut MaybeUninit<u32>>,
+) -> inferkit_status {
     guard(|| {
         // SAFETY: the header asks for a row and a mask of the stated length, which last for the call.
         let (row, token) = (unsafe { row(logits) }?, required(token, "token")?);

@@ -1,13 +1,11 @@
-//! Checking C's pointers, arrays and text. In each function, `name` is the parameter's, for the message.
+//! Text.
 
-use std::ffi::c_char;
-use std::mem::MaybeUninit;
+// This also checks C's pointers and arrays. In each function, `name` is the parameter's, for the message.
+
+use std::ffi::{CStr, c_char};
 use std::slice;
 
 use crate::status::Failure;
-
-/// Where a result goes. The caller need not have initialized it.
-pub(crate) type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
 #[inline]
 pub(crate) fn required<T>(pointer: Option<T>, name: &str) -> Result<T, Failure> {
@@ -30,6 +28,7 @@ pub(crate) unsafe fn array<'a, T>(data: *const T, len: usize, name: &str) -> Res
     Err(Failure::argument(format_args!("{name}, of length {len}, {problem}")))
 }
 
+/// `len` bytes at `data`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct inferkit_str {
@@ -58,6 +57,13 @@ impl inferkit_str {
         // SAFETY: the caller's promise is the one that `bytes` needs.
         utf8(unsafe { self.bytes(name) }?, name)
     }
+}
+
+/// The text before the first NUL, which is not copied.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn inferkit_str_of(text: *const c_char) -> inferkit_str {
+    // SAFETY: the header asks for NULL, or for text that ends with a NUL.
+    inferkit_str { data: text, len: if text.is_null() { 0 } else { unsafe { CStr::from_ptr(text) }.count_bytes() } }
 }
 
 pub(crate) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str, Failure> {

@@ -1,37 +1,57 @@
-//! From tokens to streamed text.
+//! Streaming text, from tokens that you pick.
+
+use std::mem::MaybeUninit;
 
 use inferkit_strutil::{Delta, Finish, Reply, Stops, Tags};
 
-use crate::pointer::{Out, array, each, inferkit_str, required};
+use crate::pointer::{array, each, inferkit_str, required};
 use crate::sampling::inferkit_sampling;
 use crate::status::{Failure, guard, inferkit_status};
 use crate::vocabulary::inferkit_vocabulary;
 
+/// The reply goes on.
 pub const INFERKIT_FINISH_NONE: u32 = 0;
+/// An end token came.
 pub const INFERKIT_FINISH_END: u32 = 1;
+/// The answer reached a stop, which is not output.
 pub const INFERKIT_FINISH_STOP: u32 = 2;
+/// It has `max_tokens` tokens, or inferkit_reply_finish ended it.
 pub const INFERKIT_FINISH_LENGTH: u32 = 3;
 
+/// Outputs the text of special tokens, other than an end token.
 pub const INFERKIT_REPLY_SHOW_SPECIAL: u32 = 1;
+/// Drops the space that a SentencePiece tokenizer puts before a text. Set it for a chat reply, and not where the reply
+/// continues the prompt.
 pub const INFERKIT_REPLY_TRIM_FIRST: u32 = 2;
 
+/// A run of text in one section. It has text, or closes its section, or both.
 #[derive(Debug)]
 #[repr(C)]
 pub struct inferkit_part {
+    /// The index of the pair of tags around it, or -1 in the answer.
     pub section: i32,
     pub text: inferkit_str,
+    /// Whether the section's closing tag came after this text.
     pub closes: bool,
 }
 
+/// What one call added to a reply. Its pointers last until the reply is used again or freed.
 #[derive(Debug)]
 #[repr(C)]
 pub struct inferkit_delta {
+    /// The answer's new text, in whole characters. It is often empty.
     pub text: inferkit_str,
+    /// The new text of the answer and of the tagged sections, in order.
     pub parts: *const inferkit_part,
     pub parts_len: usize,
+    /// An INFERKIT_FINISH_ constant.
     pub finish: u32,
+    /// With INFERKIT_FINISH_STOP, the index of the stop. Otherwise 0.
     pub stop: usize,
+    /// That stop's text, in the delta that finishes the reply. Otherwise empty.
     pub matched: inferkit_str,
+    /// The tokens whose bytes have now all been output or dropped, as positions in the reply, from 0, and not including
+    /// `tokens_end`. Send their log-probabilities with this text.
     pub tokens_begin: usize,
     pub tokens_end: usize,
 }
@@ -65,6 +85,8 @@ impl inferkit_delta {
     }
 }
 
+/// Turns one sequence's tokens into text, and says when it is finished. It holds text back only while that could still
+/// become a tag, a stop or a whole character.
 #[derive(Debug)]
 pub struct inferkit_reply {
     reply: Reply,
@@ -79,6 +101,9 @@ impl inferkit_reply {
     }
 }
 
+/// Creates a reply. Its end tokens and "min_tokens" come from `sampling`, and it has neither if that is NULL. A
+/// `max_tokens` of SIZE_MAX is no limit, and with 0 the reply is finished from the start. `flags` is 0, or
+/// INFERKIT_REPLY_ constants joined by |. Fails with ERROR_SETTING if a stop is empty, or the stops reach 16 MiB.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_reply_new(
     vocabulary: Option<&inferkit_vocabulary>,
@@ -87,7 +112,7 @@ pub unsafe extern "C" fn inferkit_reply_new(
     stops_len: usize,
     max_tokens: usize,
     flags: u32,
-    out: Out<'_, Box<inferkit_reply>>,
+    out: Option<&mut MaybeUninit<Box<inferkit_reply>>>,
 ) -> inferkit_status {
     guard(|| {
         let (vocabulary, out) = (required(vocabulary, "vocabulary")?, required(out, "out")?);
@@ -111,6 +136,10 @@ pub unsafe extern "C" fn inferkit_reply_new(
     })
 }
 
+/// Sets the tags that mark sections apart from the answer, such as `<think>` and `</think>`. `tags` has 2 * `pairs`
+/// texts: an opening tag, its closing tag, and so on. An empty closing tag never closes. Tags are not output, and stops
+/// apply only to the answer. If `prompt` ends with an opening tag, the reply starts in that section. Fails with
+/// ERROR_SETTING if an opening tag is empty, and with ERROR_ARGUMENT after a push or a finish.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_reply_tags(
     reply: Option<&mut inferkit_reply>,
@@ -134,11 +163,13 @@ pub unsafe extern "C" fn inferkit_reply_tags(
     })
 }
 
+/// Adds a token. An id that the vocabulary lacks has no text. Once the reply is finished, each push gives an empty
+/// delta with the same `finish`.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_reply_push(
     reply: Option<&mut inferkit_reply>,
     token: u32,
-    out: Out<'_, inferkit_delta>,
+    out: Option<&mut MaybeUninit<inferkit_delta>>,
 ) -> inferkit_status {
     guard(|| {
         let (reply, out) = (required(reply, "reply")?, required(out, "out")?);
@@ -147,10 +178,11 @@ pub extern "C" fn inferkit_reply_push(
     })
 }
 
+/// Ends the reply early, as when the context is full, and releases the text that it held back.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_reply_finish(
     reply: Option<&mut inferkit_reply>,
-    out: Out<'_, inferkit_delta>,
+    out: Option<&mut MaybeUninit<inferkit_delta>>,
 ) -> inferkit_status {
     guard(|| {
         let (reply, out) = (required(reply, "reply")?, required(out, "out")?);
@@ -159,6 +191,7 @@ pub extern "C" fn inferkit_reply_finish(
     })
 }
 
+/// Frees the reply, and with it the latest delta's text and parts.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_reply_free(reply: Option<Box<inferkit_reply>>) {
     drop(reply);

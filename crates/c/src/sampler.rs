@@ -1,9 +1,11 @@
-//! The sampler and its scratch.
+//! Picking tokens.
+
+use std::mem::MaybeUninit;
 
 use inferkit_argmax::{Picked, Sampler, Scratch};
 
 use crate::logits::{inferkit_logits, row};
-use crate::pointer::{Out, array, required};
+use crate::pointer::{array, required};
 use crate::sampling::inferkit_sampling;
 use crate::status::{guard, inferkit_status};
 
@@ -18,8 +20,12 @@ pub struct inferkit_logprob {
 #[repr(C)]
 pub struct inferkit_picked {
     pub token: u32,
+    /// Whether it is one of the settings' end tokens.
     pub is_end: bool,
+    /// The natural logarithm of its probability, or NaN unless the settings ask for "logprobs".
     pub logprob: f32,
+    /// As many of the likeliest tokens as the settings ask for, best first. They last until the scratch is used again
+    /// or freed.
     pub top: *const inferkit_logprob,
     pub top_len: usize,
 }
@@ -35,32 +41,37 @@ impl inferkit_picked {
     }
 }
 
+/// Working memory. Keep one for each thread, and use it with any sampler. No result depends on what it has held.
 #[derive(Debug, Default)]
 pub struct inferkit_scratch {
     scratch: Scratch,
     top: Vec<inferkit_logprob>,
 }
 
+/// One sequence's settings, seed and history.
 #[derive(Debug)]
 pub struct inferkit_sampler(Sampler);
 
+/// Creates an empty scratch, which grows to fit the rows that it is used for.
 #[unsafe(no_mangle)]
-pub extern "C" fn inferkit_scratch_new(out: Out<'_, Box<inferkit_scratch>>) -> inferkit_status {
+pub extern "C" fn inferkit_scratch_new(out: Option<&mut MaybeUninit<Box<inferkit_scratch>>>) -> inferkit_status {
     guard(|| {
         required(out, "out")?.write(Box::default());
         Ok(())
     })
 }
 
+/// Frees the scratch, and with it the latest `top`.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_scratch_free(scratch: Option<Box<inferkit_scratch>>) {
     drop(scratch);
 }
 
+/// Creates a sampler with an empty history. If the settings have no seed, it takes a fresh one.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_new(
     sampling: Option<&inferkit_sampling>,
-    out: Out<'_, Box<inferkit_sampler>>,
+    out: Option<&mut MaybeUninit<Box<inferkit_sampler>>>,
 ) -> inferkit_status {
     guard(|| {
         let (sampling, out) = (required(sampling, "sampling")?, required(out, "out")?);
@@ -69,11 +80,13 @@ pub extern "C" fn inferkit_sampler_new(
     })
 }
 
+/// Creates a copy, history included, for one of a request's n choices. Its random numbers are independent of the
+/// original's, and of every other `branch`'s.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_fork(
     sampler: Option<&inferkit_sampler>,
     branch: u64,
-    out: Out<'_, Box<inferkit_sampler>>,
+    out: Option<&mut MaybeUninit<Box<inferkit_sampler>>>,
 ) -> inferkit_status {
     guard(|| {
         let (sampler, out) = (required(sampler, "sampler")?, required(out, "out")?);
@@ -82,6 +95,8 @@ pub extern "C" fn inferkit_sampler_fork(
     })
 }
 
+/// Replaces all the settings, as in the middle of a conversation. The history stays, and the new rules apply to all of
+/// it. The seed stays unless `sampling` has one.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_set(
     sampler: Option<&mut inferkit_sampler>,
@@ -90,6 +105,8 @@ pub extern "C" fn inferkit_sampler_set(
     guard(|| Ok(required(sampler, "sampler")?.0.set(required(sampling, "sampling")?.0.clone())?))
 }
 
+/// Adds tokens to the history. A prompt's tokens count for every rule but "frequency_penalty", "presence_penalty" and
+/// "min_tokens". An array of non-negative int32_t, such as llama.cpp's tokens, may be cast.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_sampler_observe(
     sampler: Option<&mut inferkit_sampler>,
@@ -106,6 +123,8 @@ pub unsafe extern "C" fn inferkit_sampler_observe(
     })
 }
 
+/// Forgets up to `count` generated tokens, newest first. The prompt stays. Picking again replays the same random
+/// numbers, so do not use this to draw again under a grammar: use inferkit_sampler_draw.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_rewind(sampler: Option<&mut inferkit_sampler>, count: usize) -> inferkit_status {
     guard(|| {
@@ -114,12 +133,13 @@ pub extern "C" fn inferkit_sampler_rewind(sampler: Option<&mut inferkit_sampler>
     })
 }
 
+/// Draws the next token, and adds it to the history. Fails with ERROR_NO_TOKEN or ERROR_LOGIT.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_sampler_pick(
     sampler: Option<&mut inferkit_sampler>,
     logits: Option<&inferkit_logits>,
     scratch: Option<&mut inferkit_scratch>,
-    out: Out<'_, inferkit_picked>,
+    out: Option<&mut MaybeUninit<inferkit_picked>>,
 ) -> inferkit_status {
     guard(|| {
         // SAFETY: the header asks for a row and a mask of the stated length, which last for the call.
@@ -130,13 +150,15 @@ pub unsafe extern "C" fn inferkit_sampler_pick(
     })
 }
 
+/// As inferkit_sampler_pick, but leaves the history alone: observe the token if you keep it. Attempt 0 gives the token
+/// that inferkit_sampler_pick would, and each other attempt is an independent draw.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_sampler_draw(
     sampler: Option<&inferkit_sampler>,
     logits: Option<&inferkit_logits>,
     attempt: u32,
     scratch: Option<&mut inferkit_scratch>,
-    out: Out<'_, inferkit_picked>,
+    out: Option<&mut MaybeUninit<inferkit_picked>>,
 ) -> inferkit_status {
     guard(|| {
         // SAFETY: the header asks for a row and a mask of the stated length, which last for the call.
@@ -147,6 +169,7 @@ pub unsafe extern "C" fn inferkit_sampler_draw(
     })
 }
 
+/// Frees the sampler. Its forks keep working.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_free(sampler: Option<Box<inferkit_sampler>>) {
     drop(sampler);

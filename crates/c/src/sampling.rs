@@ -1,24 +1,33 @@
-//! Settings, from a preset or from JSON.
+//! A sampler's settings.
 
 use std::collections::BTreeMap;
 use std::ffi::{CString, c_char};
+use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
 use inferkit_argmax::Sampling;
 
-use crate::pointer::{Out, inferkit_str, required};
+use crate::pointer::{inferkit_str, required};
 use crate::status::{Failure, guard, inferkit_status};
 
+/// Greedy unless a request sets do_sample or a temperature; top-k 50.
 pub const INFERKIT_RUNTIME_TRANSFORMERS: u32 = 0;
+/// Temperature 1, with no filter.
 pub const INFERKIT_RUNTIME_VLLM: u32 = 1;
+/// Temperature 0.8, top-k 40, top-p 0.95, min-p 0.05, and penalties over the last 64 tokens.
 pub const INFERKIT_RUNTIME_LLAMA_CPP: u32 = 2;
 
+/// How to sample. It never changes, so threads can share one.
 #[derive(Debug)]
 pub struct inferkit_sampling(pub(crate) Sampling);
 
+/// Creates a runtime's default settings, with its order of filters. `runtime` is an INFERKIT_RUNTIME_ constant.
 #[unsafe(no_mangle)]
-pub extern "C" fn inferkit_sampling_preset(runtime: u32, out: Out<'_, Box<inferkit_sampling>>) -> inferkit_status {
+pub extern "C" fn inferkit_sampling_preset(
+    runtime: u32,
+    out: Option<&mut MaybeUninit<Box<inferkit_sampling>>>,
+) -> inferkit_status {
     guard(|| {
         let sampling = match runtime {
             INFERKIT_RUNTIME_TRANSFORMERS => Sampling::transformers(),
@@ -35,12 +44,17 @@ pub extern "C" fn inferkit_sampling_preset(runtime: u32, out: Out<'_, Box<inferk
     })
 }
 
+/// Reads an OpenAI, vLLM or llama-server request, or a model's generation_config.json. docs/samplers.md has the fields.
+/// Those that are not about sampling, such as "prompt", "stop" and "max_tokens", are left to the caller.
+///
+/// What `json` does not set comes from `defaults`, which may be NULL; bans, biases and end tokens are joined. Every
+/// token that the result names must be below `vocabulary_len`. Fails with ERROR_SETTING.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_sampling_new(
     json: inferkit_str,
     defaults: Option<&inferkit_sampling>,
     vocabulary_len: usize,
-    out: Out<'_, Box<inferkit_sampling>>,
+    out: Option<&mut MaybeUninit<Box<inferkit_sampling>>>,
 ) -> inferkit_status {
     guard(|| {
         // SAFETY: the header asks for text of the stated length, which lasts for the call.
@@ -60,6 +74,8 @@ fn json_failure(error: serde_json::Error) -> Failure {
     Failure::setting(format_args!("{}{error}", if error.is_data() { "" } else { "the settings are not JSON: " }))
 }
 
+/// Names, for a log, the fields that would change the text in their own runtime but do nothing here, such as
+/// "num_beams". Count `index` up from 0. A name is static, and ends with a NUL. The result is NULL past the last.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampling_ignored(sampling: Option<&inferkit_sampling>, index: usize) -> *const c_char {
     /// Rust's names lack a terminator, so each gets one copy that lasts for good. They come from a short, fixed list.
@@ -71,6 +87,7 @@ pub extern "C" fn inferkit_sampling_ignored(sampling: Option<&inferkit_sampling>
     })
 }
 
+/// Frees the settings. Samplers and replies that were made from them keep working.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampling_free(sampling: Option<Box<inferkit_sampling>>) {
     drop(sampling);

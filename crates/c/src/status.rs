@@ -1,4 +1,4 @@
-//! From an error or a panic to a status and a message.
+//! Statuses.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -10,11 +10,18 @@ use inferkit_argmax::Error;
 
 pub type inferkit_status = i32;
 
+/// The call succeeded.
 pub const INFERKIT_OK: inferkit_status = 0;
+/// A mistake in the calling code: NULL, an array that is misaligned or larger than memory, an unknown constant or flag,
+/// a bad scale, a row of over UINT32_MAX entries, text that is not UTF-8, or a call out of turn.
 pub const INFERKIT_ERROR_ARGUMENT: inferkit_status = 1;
+/// Bad JSON, or a bad setting, stop, tag or tokenizer file. The message is fit to send to the client.
 pub const INFERKIT_ERROR_SETTING: inferkit_status = 2;
+/// The row is empty, or every token is forbidden.
 pub const INFERKIT_ERROR_NO_TOKEN: inferkit_status = 3;
+/// An allowed logit is NaN or, for a sampler, +inf.
 pub const INFERKIT_ERROR_LOGIT: inferkit_status = 4;
+/// A bug in inferkit, which is also written to stderr. An object that the call could change may only be freed.
 pub const INFERKIT_ERROR_PANIC: inferkit_status = 5;
 
 thread_local! {
@@ -74,11 +81,20 @@ pub(crate) fn guard(body: impl FnOnce() -> Result<(), Failure>) -> inferkit_stat
     }
 }
 
+/// The cause of this thread's latest failure, or "" before the first. It ends with a NUL, and lasts until the thread's
+/// next failure or its exit. A call that succeeds leaves it as it is.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_last_error() -> *const c_char {
     LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
+/// The library's version, such as "0.1.0". It is static, and ends with a NUL.
+#[unsafe(no_mangle)]
+pub extern "C" fn inferkit_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// cbindgen:ignore
 #[cfg(feature = "test-panic")]
 #[unsafe(no_mangle)]
 extern "C" fn inferkit_test_panic() -> inferkit_status {

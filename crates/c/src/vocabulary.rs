@@ -1,27 +1,36 @@
-//! A model's tokens, from its pieces or from a `tokenizer.json`.
+//! A model's vocabulary.
+
+use std::mem::MaybeUninit;
 
 use inferkit_strutil::{Piece, Vocabulary};
 
-use crate::pointer::{Out, array, each, inferkit_str, required, utf8};
+use crate::pointer::{array, each, inferkit_str, required, utf8};
 use crate::status::{Failure, guard, inferkit_status};
 
+/// The token's own bytes, as from llama_token_to_piece. They may be part of a character.
 pub const INFERKIT_PIECE_BYTES: u8 = 0;
+/// A control token, such as `</s>`, which a reply hides.
 pub const INFERKIT_PIECE_SPECIAL: u8 = 1;
+/// In GPT-2's alphabet, which has a printable character for each byte.
 pub const INFERKIT_PIECE_BYTE_LEVEL: u8 = 2;
+/// Text in which U+2581 is a space, or one byte written as `<0xF0>`.
 pub const INFERKIT_PIECE_SENTENCEPIECE: u8 = 3;
 
 /// What a message calls an entry of `pieces`.
 const PIECE: &str = "the piece";
 
+/// The bytes of each token. It never changes, so threads can share one.
 #[derive(Debug)]
 pub struct inferkit_vocabulary(pub(crate) Vocabulary);
 
+/// Creates a vocabulary from `len` pieces, in the order of their ids. `kinds` has an INFERKIT_PIECE_ constant for each,
+/// or is NULL if all are INFERKIT_PIECE_BYTES. A piece of any other kind must be UTF-8.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_vocabulary_new(
     pieces: *const inferkit_str,
     kinds: *const u8,
     len: usize,
-    out: Out<'_, Box<inferkit_vocabulary>>,
+    out: Option<&mut MaybeUninit<Box<inferkit_vocabulary>>>,
 ) -> inferkit_status {
     guard(|| {
         // SAFETY: the header asks for `len` pieces, which last for the call.
@@ -47,10 +56,12 @@ fn piece(bytes: &[u8], kind: u8) -> Result<Piece<'_>, Failure> {
     }
 }
 
+/// Creates a vocabulary from the text of a Hugging Face tokenizer.json, of the byte-level or SentencePiece kind.
+/// Fails with ERROR_SETTING.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_vocabulary_from_json(
     tokenizer_json: inferkit_str,
-    out: Out<'_, Box<inferkit_vocabulary>>,
+    out: Option<&mut MaybeUninit<Box<inferkit_vocabulary>>>,
 ) -> inferkit_status {
     guard(|| {
         // SAFETY: the header asks for text of the stated length, which lasts for the call.
@@ -60,6 +71,7 @@ pub unsafe extern "C" fn inferkit_vocabulary_from_json(
     })
 }
 
+/// Frees the vocabulary. Replies that were made from it keep working.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_vocabulary_free(vocabulary: Option<Box<inferkit_vocabulary>>) {
     drop(vocabulary);
