@@ -1,5 +1,6 @@
 //! A request, merged with the server's defaults, the model's files and the runtime's rules.
 
+mod json;
 mod limit;
 mod sampling;
 
@@ -110,6 +111,13 @@ impl Request {
     /// The sampler's values in force: for a kernel that samples on a GPU, or a server's own caps.
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// Those values as a JSON object, for a kernel in another language. It is not a request: its fields are those of
+    /// [`Settings`], less `order`, which `samplers` spells out. A window of -1 is the whole history, and a bias of
+    /// `null` is `-inf`.
+    pub fn settings_json(&self) -> String {
+        json::write(&self.settings).expect("settings that were checked can be written")
     }
 
     /// The stops in force, which [`Finish::Stop`](crate::Finish::Stop) indexes.

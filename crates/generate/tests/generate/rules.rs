@@ -102,3 +102,22 @@ fn typed_options_mean_what_json_does_on_every_model_that_they_serve() {
     assert_eq!([1, 5].map(|token| generation.push(token).text.to_owned()), ["<pad>", "c"]);
     assert_eq!((generation.finished(), generation.max_tokens()), (Some(Finish::Stop(0)), Some(8)));
 }
+
+#[test]
+fn the_settings_json_has_every_value_in_force() {
+    let body = r#"{"top_p": 7, "ignore_eos": true, "logit_bias": {"2": false}, "samplers": "pt"}"#;
+    let request = model(LlamaCpp).chat(body).unwrap();
+    let json = request.settings_json();
+    let values = [r#""temperature":0.8,"#, r#""top_p":1.0,"#, r#""top_k":0,"#, r#"["top_p","temperature"]"#];
+    for value in values.into_iter().chain(["[2,null]", r#""ngram_window":-1,"#, r#""logprob_mode":"raw""#]) {
+        assert!(json.contains(value), "{json} lacks {value}");
+    }
+    let debug = format!("{:#?}", request.settings());
+    let mut names: Vec<&str> = debug.lines().filter_map(|line| Some(line.split_once(':')?.0.trim())).collect();
+    names.retain(|&name| name != "order");
+    names.sort_unstable();
+    let written: serde_json::Map<_, _> = serde_json::from_str(&json).unwrap();
+    let mut written: Vec<&String> = written.keys().collect();
+    written.sort_unstable();
+    assert_eq!(written, names);
+}
