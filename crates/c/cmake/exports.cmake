@@ -32,8 +32,9 @@ if(BUILD_SHARED_LIBS)
 elseif(linker_help MATCHES "--force-group-allocation")
     # Joins the archive into one object, in which the other symbols can then be local. Section groups are dissolved, or
     # the final link would drop ours for another library's of the same name. LLVM's bitcode is of no use once joined.
+    # Sections of one name stay apart, or --gc-sections could keep them only all together.
     add_custom_command(OUTPUT inferkit.o
-        COMMAND "${CMAKE_LINKER}" -r --force-group-allocation ${undefined} "${archive}" -o joined.o
+        COMMAND "${CMAKE_LINKER}" -r --unique --force-group-allocation ${undefined} "${archive}" -o joined.o
         COMMAND "${CMAKE_OBJCOPY}" --wildcard --keep-global-symbol=inferkit_* --strip-debug
             --remove-section=.llvmbc --remove-section=.llvmcmd joined.o inferkit.o
         COMMAND "${CMAKE_COMMAND}" -E rm joined.o

@@ -1,11 +1,11 @@
-# Installs the library, the header, a CMake package and a pkg-config file. Both of those find the rest by relative
+# Installs the library, the headers, a CMake package and a pkg-config file. Both of those find the rest by relative
 # paths, so `cmake --install --prefix` works, and the installed tree can be moved.
 
 include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/inferkit")
 install(TARGETS inferkit EXPORT inferkit)
-install(FILES include/inferkit.h TYPE INCLUDE)
+install(FILES include/inferkit.h include/inferkit.hpp TYPE INCLUDE)
 install(FILES ../../LICENSE-APACHE ../../LICENSE-MIT DESTINATION "${CMAKE_INSTALL_DATADIR}/licenses/inferkit")
 install(EXPORT inferkit NAMESPACE inferkit:: FILE inferkit-config.cmake DESTINATION "${package_dir}")
 # No release breaks a program that was written against an earlier one.

@@ -9,7 +9,7 @@ use std::error::Error;
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::time::Instant;
-use std::{env, fs, ptr};
+use std::{env, fs};
 
 use inferkit_argmax::{Logits, Sampler, Sampling, Scratch};
 use inferkit_c::*;
@@ -57,9 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut sampler = output(|out| inferkit_sampler_new(Some(&c_sampling), out));
         let mut scratch = output(|out| inferkit_scratch_new(out));
         let c_tokens = pass(&rows, &mut c_times, |row| {
-            let (data, len, dtype) = (row.as_ptr().cast(), row.len(), INFERKIT_DTYPE_F32);
-            let logits =
-                inferkit_logits { data, len, dtype, allow: ptr::null(), scale: 0.0, zero_point: 0, skip_nan: false };
+            let logits = inferkit_logits_of(row.as_ptr().cast(), row.len(), INFERKIT_DTYPE_F32);
             output::<inferkit_picked>(|out| {
                 // Through a pointer, since a C program cannot inline the call either.
                 let pick = black_box(inferkit_sampler_pick as unsafe extern "C" fn(_, _, _, _) -> _);

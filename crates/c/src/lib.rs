@@ -1,6 +1,10 @@
 //! inferkit for C99 and C++17: from a model's files, a request and rows of logits to a streamed reply.
 //! docs/c.md has an example. Licensed under MIT OR Apache-2.0.
 //!
+//! Where to start
+//!   inferkit_model_open, inferkit_generation_new and inferkit_generation_step are the whole loop. They come last in
+//!   this file. inferkit_sampler and inferkit_reply are its two halves, for a program that wants only one.
+//!
 //! Errors
 //!   A call that can fail returns a status, and inferkit_last_error() then gives the cause. A failure changes no object
 //!   and no output. Nothing unwinds into the caller. Running out of memory aborts the process.
@@ -20,13 +24,13 @@
 //!   itself.
 //!
 //! Compatibility
-//!   What this file declares stays, and no struct changes. A later release may add functions, constants and JSON fields.
+//!   What this file declares stays, and no struct changes. Later releases may add functions, constants and JSON fields.
 
 // The doc comments in this crate are the text of `include/inferkit.h`, which `tests/header.rs` writes.
 //
-// Each function checks its arguments, calls the Rust API, and only then writes its output, so a failure changes nothing.
-// Under the rules above, a pointer to one value has the ABI and the meaning of `Option<&T>`, `Option<&mut T>` or
-// `Option<Box<T>>`, so only arrays need `unsafe` code. An output is a `MaybeUninit`, since C need not have set it.
+// Each function checks its arguments, calls the Rust API, and only then writes its output, so a failure changes
+// nothing. Under the rules above, a pointer to one value has the ABI and the meaning of `Option<&T>`, `Option<&mut T>`
+// or `Option<Box<T>>`, so only arrays need `unsafe` code. An output is a `MaybeUninit`, since C need not have set it.
 
 #![allow(unsafe_code, reason = "exporting a function and reading a C array both need it")]
 #![expect(non_camel_case_types, missing_docs, clippy::missing_safety_doc, reason = "names and docs are the header's")]
@@ -43,10 +47,20 @@ mod vocabulary;
 mod reply;
 mod sampler;
 
+mod model;
+mod step;
+
+mod generation;
+mod state;
+
+pub use generation::*;
 pub use logits::*;
+pub use model::*;
 pub use pointer::*;
 pub use reply::*;
 pub use sampler::*;
 pub use sampling::*;
+pub use state::*;
 pub use status::*;
+pub use step::*;
 pub use vocabulary::*;

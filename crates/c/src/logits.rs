@@ -16,6 +16,7 @@ pub const INFERKIT_DTYPE_BF16: u32 = 2;
 pub const INFERKIT_DTYPE_I16: u32 = 3;
 pub const INFERKIT_DTYPE_I8: u32 = 4;
 pub const INFERKIT_DTYPE_U8: u32 = 5;
+pub const INFERKIT_DTYPE_U16: u32 = 6;
 
 /// One row of logits in host memory, which is read in place and never written. Start from inferkit_logits_of(). A
 /// struct that is zero but for `data` and `len` is also a row, of f32.
@@ -24,7 +25,7 @@ pub const INFERKIT_DTYPE_U8: u32 = 5;
 pub struct inferkit_logits {
     /// The entries, in native byte order and at any alignment.
     pub data: *const c_void,
-    /// The number of entries. To leave out a row's padding, give the size of the vocabulary.
+    /// The number of entries. Those past the vocabulary are padding, which a sampler and a generation leave out.
     pub len: usize,
     /// An INFERKIT_DTYPE_ constant.
     pub dtype: u32,
@@ -52,6 +53,7 @@ pub(crate) unsafe fn row(logits: Option<&inferkit_logits>) -> Result<Logits<'_>,
         INFERKIT_DTYPE_I16 => (DType::I16, 2, true),
         INFERKIT_DTYPE_I8 => (DType::I8, 1, true),
         INFERKIT_DTYPE_U8 => (DType::U8, 1, true),
+        INFERKIT_DTYPE_U16 => (DType::U16, 2, true),
         _ => return Err(Failure::argument(format_args!("dtype is {dtype}; it must be an INFERKIT_DTYPE_ constant"))),
     };
     if u32::try_from(len).is_err() {

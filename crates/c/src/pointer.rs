@@ -2,8 +2,9 @@
 
 // This also checks C's pointers and arrays. In each function, `name` is the parameter's, for the message.
 
-use std::ffi::{CStr, c_char};
-use std::slice;
+use std::ffi::{CStr, CString, c_char};
+use std::sync::{Mutex, PoisonError};
+use std::{ptr, slice};
 
 use crate::status::Failure;
 
@@ -38,7 +39,8 @@ pub struct inferkit_str {
 
 impl inferkit_str {
     /// An empty `str` may have a dangling pointer, which C may not pass to `memcpy`, so that is replaced.
-    pub(crate) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &(impl AsRef<[u8]> + ?Sized)) -> Self {
+        let text = text.as_ref();
         Self { data: if text.is_empty() { c"".as_ptr() } else { text.as_ptr().cast() }, len: text.len() }
     }
 
@@ -64,6 +66,19 @@ impl inferkit_str {
 pub unsafe extern "C" fn inferkit_str_of(text: *const c_char) -> inferkit_str {
     // SAFETY: the header asks for NULL, or for text that ends with a NUL.
     inferkit_str { data: text, len: if text.is_null() { 0 } else { unsafe { CStr::from_ptr(text) }.count_bytes() } }
+}
+
+/// A copy of `name` that ends with a NUL and lasts for good, or NULL. The names come from a short, fixed list.
+pub(crate) fn terminated(name: Option<&'static str>) -> *const c_char {
+    static COPIES: Mutex<Vec<CString>> = Mutex::new(Vec::new());
+
+    let Some(name) = name else { return ptr::null() };
+    let mut copies = COPIES.lock().unwrap_or_else(PoisonError::into_inner);
+    let at = copies.iter().position(|copy| copy.as_bytes() == name.as_bytes()).unwrap_or_else(|| {
+        copies.push(CString::new(name).unwrap_or_default());
+        copies.len() - 1
+    });
+    copies[at].as_ptr()
 }
 
 pub(crate) fn utf8<'a>(bytes: &'a [u8], name: &str) -> Result<&'a str, Failure> {

@@ -13,9 +13,9 @@ use crate::vocabulary::inferkit_vocabulary;
 pub const INFERKIT_FINISH_NONE: u32 = 0;
 /// An end token came.
 pub const INFERKIT_FINISH_END: u32 = 1;
-/// The answer reached a stop, which is not output.
+/// The answer reached a stop.
 pub const INFERKIT_FINISH_STOP: u32 = 2;
-/// It has `max_tokens` tokens, or inferkit_reply_finish ended it.
+/// It has reached its limit, or its caller ended it.
 pub const INFERKIT_FINISH_LENGTH: u32 = 3;
 
 /// Outputs the text of special tokens, other than an end token.
@@ -56,6 +56,15 @@ pub struct inferkit_delta {
     pub tokens_end: usize,
 }
 
+pub(crate) fn finish_of(finish: Option<Finish>) -> u32 {
+    match finish {
+        None => INFERKIT_FINISH_NONE,
+        Some(Finish::End(_)) => INFERKIT_FINISH_END,
+        Some(Finish::Stop(_)) => INFERKIT_FINISH_STOP,
+        Some(_) => INFERKIT_FINISH_LENGTH,
+    }
+}
+
 impl inferkit_delta {
     /// Lists the delta's parts in `parts`. Their text stays in the reply.
     fn new(delta: Delta<'_>, parts: &mut Vec<inferkit_part>) -> Self {
@@ -66,18 +75,12 @@ impl inferkit_delta {
             text: inferkit_str::new(part.text),
             closes: part.closes,
         }));
-        let (finish, stop) = match delta.finish {
-            None => (INFERKIT_FINISH_NONE, 0),
-            Some(Finish::End(_)) => (INFERKIT_FINISH_END, 0),
-            Some(Finish::Stop(index)) => (INFERKIT_FINISH_STOP, index),
-            Some(_) => (INFERKIT_FINISH_LENGTH, 0),
-        };
         Self {
             text: inferkit_str::new(delta.text),
             parts: parts.as_ptr(),
             parts_len: parts.len(),
-            finish,
-            stop,
+            finish: finish_of(delta.finish),
+            stop: if let Some(Finish::Stop(index)) = delta.finish { index } else { 0 },
             matched: inferkit_str::new(delta.matched),
             tokens_begin: delta.tokens.start,
             tokens_end: delta.tokens.end,
@@ -128,7 +131,7 @@ pub unsafe extern "C" fn inferkit_reply_new(
             .show_special(flags & INFERKIT_REPLY_SHOW_SPECIAL != 0)
             .trim_first(flags & INFERKIT_REPLY_TRIM_FIRST != 0);
         if let Some(sampling) = sampling {
-            let settings = sampling.0.settings()?;
+            let settings = sampling.sampling.settings()?;
             reply = reply.end_tokens(&settings.end_tokens).min_tokens(settings.min_tokens);
         }
         out.write(Box::new(inferkit_reply { reply, parts: Vec::new(), has_begun: false }));

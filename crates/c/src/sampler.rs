@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use inferkit_argmax::{Picked, Sampler, Scratch};
+use inferkit_argmax::{Logprob, Picked, Sampler, Scratch};
 
 use crate::logits::{inferkit_logits, row};
 use crate::pointer::{array, required};
@@ -14,6 +14,12 @@ use crate::status::{guard, inferkit_status};
 pub struct inferkit_logprob {
     pub token: u32,
     pub logprob: f32,
+}
+
+impl inferkit_logprob {
+    pub(crate) fn new(one: &Logprob) -> Self {
+        Self { token: one.token, logprob: one.logprob }
+    }
 }
 
 #[derive(Debug)]
@@ -33,10 +39,10 @@ pub struct inferkit_picked {
 impl inferkit_picked {
     /// Copies the likeliest tokens to `top`, since Rust promises no layout for its own.
     #[inline]
-    fn new(picked: Picked<'_>, top: &mut Vec<inferkit_logprob>) -> Self {
+    pub(crate) fn new(picked: Picked<'_>, top: &mut Vec<inferkit_logprob>) -> Self {
         let (logprob, likeliest) = picked.logprobs.map_or((f32::NAN, &[][..]), |all| (all.logprob, all.top));
         top.clear();
-        top.extend(likeliest.iter().map(|one| inferkit_logprob { token: one.token, logprob: one.logprob }));
+        top.extend(likeliest.iter().map(inferkit_logprob::new));
         Self { token: picked.token, is_end: picked.is_end, logprob, top: top.as_ptr(), top_len: top.len() }
     }
 }
@@ -44,8 +50,8 @@ impl inferkit_picked {
 /// Working memory. Keep one for each thread, and use it with any sampler. No result depends on what it has held.
 #[derive(Debug, Default)]
 pub struct inferkit_scratch {
-    scratch: Scratch,
-    top: Vec<inferkit_logprob>,
+    pub(crate) scratch: Scratch,
+    pub(crate) top: Vec<inferkit_logprob>,
 }
 
 /// One sequence's settings, seed and history.
@@ -75,7 +81,8 @@ pub extern "C" fn inferkit_sampler_new(
 ) -> inferkit_status {
     guard(|| {
         let (sampling, out) = (required(sampling, "sampling")?, required(out, "out")?);
-        out.write(Box::new(inferkit_sampler(Sampler::new(sampling.0.clone())?)));
+        let sampler = Sampler::new(sampling.sampling.clone())?.truncate(sampling.vocabulary_len.unwrap_or(usize::MAX));
+        out.write(Box::new(inferkit_sampler(sampler)));
         Ok(())
     })
 }
@@ -96,17 +103,24 @@ pub extern "C" fn inferkit_sampler_fork(
 }
 
 /// Replaces all the settings, as in the middle of a conversation. The history stays, and the new rules apply to all of
-/// it. The seed stays unless `sampling` has one.
+/// it. The seed and the vocabulary's length stay unless `sampling` has its own.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_set(
     sampler: Option<&mut inferkit_sampler>,
     sampling: Option<&inferkit_sampling>,
 ) -> inferkit_status {
-    guard(|| Ok(required(sampler, "sampler")?.0.set(required(sampling, "sampling")?.0.clone())?))
+    guard(|| {
+        let (inferkit_sampler(sampler), sampling) = (required(sampler, "sampler")?, required(sampling, "sampling")?);
+        sampler.set(sampling.sampling.clone())?;
+        if let Some(len) = sampling.vocabulary_len {
+            *sampler = sampler.clone().truncate(len);
+        }
+        Ok(())
+    })
 }
 
-/// Adds tokens to the history. A prompt's tokens count for every rule but "frequency_penalty", "presence_penalty" and
-/// "min_tokens". An array of non-negative int32_t, such as llama.cpp's tokens, may be cast.
+/// Adds tokens to the history. A prompt's tokens do not count for "min_tokens", and count for "frequency_penalty" and
+/// "presence_penalty" only under llama.cpp's preset. An array of non-negative int32_t may be cast.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_sampler_observe(
     sampler: Option<&mut inferkit_sampler>,
@@ -123,8 +137,8 @@ pub unsafe extern "C" fn inferkit_sampler_observe(
     })
 }
 
-/// Forgets up to `count` generated tokens, newest first. The prompt stays. Picking again replays the same random
-/// numbers, so do not use this to draw again under a grammar: use inferkit_sampler_draw.
+/// Forgets up to `count` generated tokens, newest first. The prompt stays. If it forgets any, the sampler goes on with
+/// new random numbers, so picking again is an independent draw.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampler_rewind(sampler: Option<&mut inferkit_sampler>, count: usize) -> inferkit_status {
     guard(|| {

@@ -1,14 +1,12 @@
 //! A sampler's settings.
 
-use std::collections::BTreeMap;
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
-use std::ptr;
-use std::sync::{Mutex, PoisonError};
 
 use inferkit_argmax::Sampling;
+use inferkit_generate::Runtime;
 
-use crate::pointer::{inferkit_str, required};
+use crate::pointer::{inferkit_str, required, terminated};
 use crate::status::{Failure, guard, inferkit_status};
 
 /// Greedy unless a request sets do_sample or a temperature; top-k 50.
@@ -20,26 +18,34 @@ pub const INFERKIT_RUNTIME_LLAMA_CPP: u32 = 2;
 
 /// How to sample. It never changes, so threads can share one.
 #[derive(Debug)]
-pub struct inferkit_sampling(pub(crate) Sampling);
+pub struct inferkit_sampling {
+    pub(crate) sampling: Sampling,
+    /// A preset has none.
+    pub(crate) vocabulary_len: Option<usize>,
+}
 
-/// Creates a runtime's default settings, with its order of filters. `runtime` is an INFERKIT_RUNTIME_ constant.
+pub(crate) fn runtime_of(runtime: u32) -> Result<Runtime, Failure> {
+    match runtime {
+        INFERKIT_RUNTIME_TRANSFORMERS => Ok(Runtime::Transformers),
+        INFERKIT_RUNTIME_VLLM => Ok(Runtime::Vllm),
+        INFERKIT_RUNTIME_LLAMA_CPP => Ok(Runtime::LlamaCpp),
+        _ => Err(Failure::argument(format_args!("runtime is {runtime}; it must be an INFERKIT_RUNTIME_ constant"))),
+    }
+}
+
+/// Creates a runtime's default settings, with its order and its rules. `runtime` is an INFERKIT_RUNTIME_ constant.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampling_preset(
     runtime: u32,
     out: Option<&mut MaybeUninit<Box<inferkit_sampling>>>,
 ) -> inferkit_status {
     guard(|| {
-        let sampling = match runtime {
-            INFERKIT_RUNTIME_TRANSFORMERS => Sampling::transformers(),
-            INFERKIT_RUNTIME_VLLM => Sampling::vllm(),
-            INFERKIT_RUNTIME_LLAMA_CPP => Sampling::llama_cpp(),
-            _ => {
-                return Err(Failure::argument(format!(
-                    "runtime is {runtime}; it must be an INFERKIT_RUNTIME_ constant"
-                )));
-            }
+        let sampling = match runtime_of(runtime)? {
+            Runtime::LlamaCpp => Sampling::llama_cpp(),
+            Runtime::Vllm => Sampling::vllm(),
+            _ => Sampling::transformers(),
         };
-        required(out, "out")?.write(Box::new(inferkit_sampling(sampling)));
+        required(out, "out")?.write(Box::new(inferkit_sampling { sampling, vocabulary_len: None }));
         Ok(())
     })
 }
@@ -48,7 +54,8 @@ pub extern "C" fn inferkit_sampling_preset(
 /// Those that are not about sampling, such as "prompt", "stop" and "max_tokens", are left to the caller.
 ///
 /// What `json` does not set comes from `defaults`, which may be NULL; bans, biases and end tokens are joined. Every
-/// token that the result names must be below `vocabulary_len`. Fails with ERROR_SETTING.
+/// token that the result names must be below `vocabulary_len`, and its samplers never draw past that.
+/// Fails with ERROR_SETTING.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn inferkit_sampling_new(
     json: inferkit_str,
@@ -62,10 +69,10 @@ pub unsafe extern "C" fn inferkit_sampling_new(
         let mut sampling: Sampling =
             serde_json::from_str(json.strip_prefix('\u{feff}').unwrap_or(json)).map_err(json_failure)?;
         if let Some(defaults) = defaults {
-            sampling = sampling.or(&defaults.0);
+            sampling = sampling.or(&defaults.sampling);
         }
         sampling.validate(vocabulary_len)?;
-        out.write(Box::new(inferkit_sampling(sampling)));
+        out.write(Box::new(inferkit_sampling { sampling, vocabulary_len: Some(vocabulary_len) }));
         Ok(())
     })
 }
@@ -78,13 +85,7 @@ fn json_failure(error: serde_json::Error) -> Failure {
 /// "num_beams". Count `index` up from 0. A name is static, and ends with a NUL. The result is NULL past the last.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_sampling_ignored(sampling: Option<&inferkit_sampling>, index: usize) -> *const c_char {
-    /// Rust's names lack a terminator, so each gets one copy that lasts for good. They come from a short, fixed list.
-    static TERMINATED: Mutex<BTreeMap<&str, CString>> = Mutex::new(BTreeMap::new());
-
-    sampling.and_then(|sampling| sampling.0.ignored().get(index)).map_or(ptr::null(), |&name| {
-        let mut terminated = TERMINATED.lock().unwrap_or_else(PoisonError::into_inner);
-        terminated.entry(name).or_insert_with(|| CString::new(name).unwrap_or_default()).as_ptr()
-    })
+    terminated(sampling.and_then(|this| this.sampling.ignored().get(index).copied()))
 }
 
 /// Frees the settings. Samplers and replies that were made from them keep working.

@@ -15,6 +15,9 @@ pub const INFERKIT_PIECE_SPECIAL: u8 = 1;
 pub const INFERKIT_PIECE_BYTE_LEVEL: u8 = 2;
 /// Text in which U+2581 is a space, or one byte written as `<0xF0>`.
 pub const INFERKIT_PIECE_SENTENCEPIECE: u8 = 3;
+/// A token that was added to the tokenizer and is not special, such as Qwen's `<think>`. It is shown, and as part of a
+/// tag it counts only as this token. llama.cpp calls it user-defined.
+pub const INFERKIT_PIECE_ADDED: u8 = 4;
 
 /// What a message calls an entry of `pieces`.
 const PIECE: &str = "the piece";
@@ -52,6 +55,7 @@ fn piece(bytes: &[u8], kind: u8) -> Result<Piece<'_>, Failure> {
         INFERKIT_PIECE_SPECIAL => utf8(bytes, PIECE).map(Piece::Special),
         INFERKIT_PIECE_BYTE_LEVEL => utf8(bytes, PIECE).map(Piece::ByteLevel),
         INFERKIT_PIECE_SENTENCEPIECE => utf8(bytes, PIECE).map(Piece::SentencePiece),
+        INFERKIT_PIECE_ADDED => utf8(bytes, PIECE).map(Piece::Added),
         _ => Err(Failure::argument(format_args!("the kind is {kind}; it must be an INFERKIT_PIECE_ constant"))),
     }
 }
@@ -71,7 +75,29 @@ pub unsafe extern "C" fn inferkit_vocabulary_from_json(
     })
 }
 
-/// Frees the vocabulary. Replies that were made from it keep working.
+/// The highest id that has a token, plus 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn inferkit_vocabulary_len(vocabulary: Option<&inferkit_vocabulary>) -> usize {
+    vocabulary.map_or(0, |vocabulary| vocabulary.0.len())
+}
+
+/// Gives a token's bytes, special or not. They need not be UTF-8, and last until the vocabulary is freed.
+/// Fails with ERROR_ARGUMENT for an id that has no token.
+#[unsafe(no_mangle)]
+pub extern "C" fn inferkit_vocabulary_bytes(
+    vocabulary: Option<&inferkit_vocabulary>,
+    token: u32,
+    out: Option<&mut MaybeUninit<inferkit_str>>,
+) -> inferkit_status {
+    guard(|| {
+        let (vocabulary, out) = (required(vocabulary, "vocabulary")?, required(out, "out")?);
+        let missing = || Failure::argument(format_args!("the vocabulary has no token {token}"));
+        out.write(inferkit_str::new(vocabulary.0.bytes(token).ok_or_else(missing)?));
+        Ok(())
+    })
+}
+
+/// Frees the vocabulary. Models and replies that were made from it keep working.
 #[unsafe(no_mangle)]
 pub extern "C" fn inferkit_vocabulary_free(vocabulary: Option<Box<inferkit_vocabulary>>) {
     drop(vocabulary);

@@ -41,11 +41,15 @@ fn generate() -> (String, String) {
     let mut exports = String::new();
     for module in root.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')) {
         let (path, mut code) = (format!("src/{module}.rs"), Vec::new());
-        let bindings = Builder::new().with_config(config()).with_src(&path).generate().unwrap();
+        let source = fs::read_to_string(&path).unwrap();
+        // By itself it writes only the types that this module's functions use.
+        let types = source.lines().filter_map(|line| line.strip_prefix("pub struct ")?.split([' ', '(']).next());
+        let builder = types.fold(Builder::new().with_config(config()), Builder::include_item);
+        let bindings = builder.with_src(path).generate().unwrap();
         bindings.write(&mut code);
         exports.extend(bindings.dynamic_symbols_names().map(|name| format!("{name}\n")));
 
-        let (source, code) = (fs::read_to_string(path).unwrap(), String::from_utf8(code).unwrap());
+        let code = String::from_utf8(code).unwrap();
         let title = about(&source).next().unwrap().trim_end_matches('.');
         header += &format!("\n// ----{title} ----\n\n{}\n", code.trim().replace("\n\n#define", "\n#define"));
     }

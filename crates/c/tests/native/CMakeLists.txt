@@ -15,10 +15,21 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-g -pedantic -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=address,undefined)
 
+file(WRITE "${PROJECT_BINARY_DIR}/model/generation_config.json" [[{"eos_token_id": 9, "temperature": 0.6}]])
+file(WRITE "${PROJECT_BINARY_DIR}/model/tokenizer.json"
+    [[{"model": {"vocab": {"a": 0, "\u00e2": 1, "b": 5, "c": 9}}, "decoder": {"type": "ByteLevel"}}]])
+
 enable_testing()
-foreach(source misuse.c picking.c reply.c panic.cpp threads.cpp)
+foreach(source generation.c misuse.c picking.c reply.c owners.cpp panic.cpp threads.cpp)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE inferkit::inferkit Threads::Threads)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_compile_options(owners PRIVATE -fno-exceptions -fno-rtti -Wconversion -Wshadow)
+
+# picking.c only picks, so it must link none of the code for tokenizer files, replies or tool calls.
+target_link_options(picking PRIVATE LINKER:--gc-sections)
+add_test(NAME picking_links_only_the_sampler COMMAND "${CMAKE_NM}" --demangle $<TARGET_FILE:picking>)
+set_tests_properties(picking_links_only_the_sampler PROPERTIES
+    PASS_REGULAR_EXPRESSION inferkit_argmax FAIL_REGULAR_EXPRESSION "inferkit_(generat|strutil|toolcall)|json5::")

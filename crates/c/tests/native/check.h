@@ -21,18 +21,10 @@ static inline void check(bool holds, const char *code, const char *file, int lin
     abort();
 }
 
-static inline inferkit_str str(const char *text) {
-    inferkit_str whole = {text, strlen(text)};
-    return whole;
-}
+static inline inferkit_str str(const char *text) { return inferkit_str_of(text); }
 
 static inline bool is(inferkit_str text, const char *expected) {
     return text.data && text.len == strlen(expected) && !memcmp(text.data, expected, text.len);
-}
-
-static inline inferkit_logits row_of(const void *data, size_t len, uint32_t dtype) {
-    inferkit_logits logits = {data, len, dtype, NULL, 0, 0, false};
-    return logits;
 }
 
 static inline inferkit_sampling *sampling_of(const char *json) {

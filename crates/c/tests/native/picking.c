@@ -30,7 +30,8 @@ static void each_type_is_read_at_any_alignment(void) {
     const int16_t i16[] = {-298, -294, -300};
     const int8_t i8[] = {0, 2, -1};
     const uint8_t u8[] = {128, 136, 124};
-    const size_t sizes[] = {sizeof f32, sizeof f16, sizeof bf16, sizeof i16, sizeof i8, sizeof u8};
+    const uint16_t u16[] = {32768, 32772, 32766};
+    const size_t sizes[] = {sizeof f32, sizeof f16, sizeof bf16, sizeof i16, sizeof i8, sizeof u8, sizeof u16};
     const inferkit_logits rows[] = {
         {.data = f32, .dtype = INFERKIT_DTYPE_F32, .scale = -1, .zero_point = 9},
         {.data = f16, .dtype = INFERKIT_DTYPE_F16, .scale = NAN},
@@ -38,6 +39,7 @@ static void each_type_is_read_at_any_alignment(void) {
         {.data = i16, .dtype = INFERKIT_DTYPE_I16, .scale = 0.5f, .zero_point = -300},
         {.data = i8, .dtype = INFERKIT_DTYPE_I8, .zero_point = -1},
         {.data = u8, .dtype = INFERKIT_DTYPE_U8, .scale = 0.25f, .zero_point = 124},
+        {.data = u16, .dtype = INFERKIT_DTYPE_U16, .scale = 0.5f, .zero_point = 32766},
     };
     inferkit_sampler *sampler = sampler_of("{\"temperature\": 0, \"logprobs\": 2}");
     for (size_t i = 0; i < COUNT(rows); i++) {
@@ -60,6 +62,26 @@ static void a_mask_and_skip_nan_leave_tokens_out(void) {
     CHECK(argmax((inferkit_logits){.data = row, .len = 33, .allow = all_but_first, .skip_nan = true}) == 2);
 }
 
+static void a_sampler_keeps_to_the_vocabulary_of_its_latest_settings(void) {
+    const float row[] = {1, 2, 3, 4};
+    const inferkit_logits logits = inferkit_logits_of(row, COUNT(row), INFERKIT_DTYPE_F32);
+    inferkit_sampling *greedy, *two, *three;
+    inferkit_sampler *sampler;
+    OK(inferkit_sampling_preset(INFERKIT_RUNTIME_TRANSFORMERS, &greedy));
+    OK(inferkit_sampling_new(str("{}"), greedy, 2, &two));
+    OK(inferkit_sampling_new(str("{}"), two, 3, &three));
+    OK(inferkit_sampler_new(two, &sampler));
+    CHECK(pick(sampler, logits).token == 1);
+    OK(inferkit_sampler_set(sampler, three));
+    CHECK(pick(sampler, logits).token == 2);
+    OK(inferkit_sampler_set(sampler, greedy));
+    CHECK(pick(sampler, logits).token == 2);
+    inferkit_sampler_free(sampler);
+    inferkit_sampling_free(greedy);
+    inferkit_sampling_free(two);
+    inferkit_sampling_free(three);
+}
+
 static void each_preset_has_its_runtimes_defaults(void) {
     /* On a flat row: greedy, no filter, and top-p 0.95 of top-k 40. */
     const size_t survivors[] = {1, 1000, 38};
@@ -71,22 +93,22 @@ static void each_preset_has_its_runtimes_defaults(void) {
         inferkit_sampling_free(preset);
         OK(inferkit_sampler_new(request, &sampler));
         inferkit_sampling_free(request);
-        CHECK(pick(sampler, row_of(FLAT, COUNT(FLAT), INFERKIT_DTYPE_F32)).top_len == survivors[runtime]);
+        CHECK(pick(sampler, inferkit_logits_of(FLAT, COUNT(FLAT), INFERKIT_DTYPE_F32)).top_len == survivors[runtime]);
         inferkit_sampler_free(sampler);
     }
 }
 
 static void ignored_names_outlast_their_settings(void) {
-    inferkit_sampling *sampling = sampling_of("\xef\xbb\xbf{\"samplers\": [\"top_k\"], \"num_beams\": 4}\r\n");
+    inferkit_sampling *sampling = sampling_of("\xef\xbb\xbf{\"penalty_alpha\": 0.6, \"num_beams\": 4}\r\n");
     const char *first = inferkit_sampling_ignored(sampling, 0), *second = inferkit_sampling_ignored(sampling, 1);
     CHECK(!inferkit_sampling_ignored(sampling, 2) && !inferkit_sampling_ignored(sampling, SIZE_MAX));
     inferkit_sampling_free(sampling);
-    CHECK(!strcmp(first, "num_beams") && !strcmp(second, "samplers"));
+    CHECK(!strcmp(first, "num_beams") && !strcmp(second, "penalty_alpha"));
 }
 
 static void the_history_follows_observe_rewind_and_set(void) {
     const float row[] = {3, 2.5f, 2};
-    const inferkit_logits logits = row_of(row, 3, INFERKIT_DTYPE_F32);
+    const inferkit_logits logits = inferkit_logits_of(row, 3, INFERKIT_DTYPE_F32);
     const uint32_t tokens[] = {0, 1};
     inferkit_sampler *sampler = sampler_of("{\"temperature\": 0, \"presence_penalty\": 2, \"eos_token_id\": 2}");
     OK(inferkit_sampler_observe(sampler, NULL, 0, true));
@@ -118,7 +140,7 @@ static void a_draw_is_a_pick_that_is_not_observed_and_attempts_and_forks_differ(
         const uint32_t token = draw(sampler, 0);
         same_attempts += token == draw(sampler, 1);
         same_forks += draw(forks[0], step) == draw(forks[1], step);
-        CHECK(pick(sampler, row_of(FLAT, COUNT(FLAT), INFERKIT_DTYPE_F32)).token == token);
+        CHECK(pick(sampler, inferkit_logits_of(FLAT, COUNT(FLAT), INFERKIT_DTYPE_F32)).token == token);
     }
     CHECK(same_attempts < 3 && same_forks < 3);
     inferkit_sampler_free(sampler);
@@ -130,6 +152,7 @@ int main(void) {
     OK(inferkit_scratch_new(&scratch));
     each_type_is_read_at_any_alignment();
     a_mask_and_skip_nan_leave_tokens_out();
+    a_sampler_keeps_to_the_vocabulary_of_its_latest_settings();
     each_preset_has_its_runtimes_defaults();
     ignored_names_outlast_their_settings();
     the_history_follows_observe_rewind_and_set();

@@ -8,12 +8,13 @@
 #include "check.h"
 
 static const float ROW[] = {0, 0.5f, 1, 0.25f};
-static const inferkit_logits LOGITS = row_of(ROW, COUNT(ROW), INFERKIT_DTYPE_F32);
+static const inferkit_logits LOGITS = inferkit_logits_of(ROW, COUNT(ROW), INFERKIT_DTYPE_F32);
 
 struct Shared {
     inferkit_sampling *sampling;
     inferkit_sampler *sampler;
     inferkit_vocabulary *vocabulary;
+    inferkit_generation *generation;
 };
 
 static std::string generate(const Shared &shared, uint32_t branch) {
@@ -23,7 +24,11 @@ static std::string generate(const Shared &shared, uint32_t branch) {
     OK(inferkit_scratch_new(&scratch));
     OK(inferkit_sampler_fork(shared.sampler, branch, &fork));
     OK(inferkit_reply_new(shared.vocabulary, shared.sampling, nullptr, 0, 2000, 0, &reply));
-    std::string text;
+    inferkit_generation *choice;
+    inferkit_str settings;
+    OK(inferkit_generation_fork(shared.generation, branch, &choice));
+    OK(inferkit_generation_settings(choice, &settings));
+    std::string text(settings.data, settings.len);
     for (inferkit_delta delta{}; delta.finish == INFERKIT_FINISH_NONE;) {
         inferkit_picked picked;
         OK(inferkit_sampler_draw(shared.sampler, &LOGITS, delta.tokens_end, scratch, &picked));
@@ -31,8 +36,12 @@ static std::string generate(const Shared &shared, uint32_t branch) {
         OK(inferkit_sampler_pick(fork, &LOGITS, scratch, &picked));
         OK(inferkit_reply_push(reply, picked.token, &delta));
         text.append(delta.text.data, delta.text.len);
+        inferkit_step step;
+        OK(inferkit_generation_step(choice, &LOGITS, scratch, &step));
+        text.append(step.text.data, step.text.len);
     }
     std::thread([=] {
+        inferkit_generation_free(choice);
         inferkit_reply_free(reply);
         inferkit_sampler_free(fork);
         inferkit_scratch_free(scratch);
@@ -46,6 +55,10 @@ static void threads_that_share_objects_give_the_texts_that_one_thread_does() {
     shared.sampling = sampling_of(R"({"seed": 1, "dry_multiplier": 0.8, "logprobs": 2, "num_beams": 2})");
     OK(inferkit_sampler_new(shared.sampling, &shared.sampler));
     OK(inferkit_vocabulary_new(pieces, nullptr, COUNT(pieces), &shared.vocabulary));
+    inferkit_model *model;
+    OK(inferkit_model_new(shared.vocabulary, nullptr, 0, INFERKIT_RUNTIME_LLAMA_CPP, str(""), &model));
+    OK(inferkit_generation_new(model, str(R"({"dry_multiplier": 0.8})"), true, nullptr, 0, &shared.generation));
+    inferkit_model_free(model);
     std::vector<std::future<std::string>> running;
     for (uint32_t branch = 0; branch < 8; branch++) {
         running.push_back(std::async(std::launch::async, generate, shared, branch));
@@ -54,6 +67,7 @@ static void threads_that_share_objects_give_the_texts_that_one_thread_does() {
     inferkit_sampling_free(shared.sampling);
     inferkit_sampler_free(shared.sampler);
     inferkit_vocabulary_free(shared.vocabulary);
+    inferkit_generation_free(shared.generation);
 }
 
 // It is made before the thread's first failure, and so destroyed after the library's message is.
