@@ -8,25 +8,30 @@ endif()
 cmake_path(GET INFERKIT_CARGO PARENT_PATH rust_bin)
 find_program(INFERKIT_RUSTC rustc HINTS "${rust_bin}" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
-set(INFERKIT_RUST_TARGET "" CACHE STRING "Rust's name for the target, such as aarch64-unknown-linux-gnu")
+set(INFERKIT_RUST_TARGET "" CACHE STRING "Rust's name for the target, where CMake's settings do not give it")
 set(INFERKIT_CARGO_FLAGS "" CACHE STRING "A list of further arguments for cargo, such as --offline")
 set(INFERKIT_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
+include(cmake/target.cmake)
+execute_process(COMMAND "${INFERKIT_RUSTC}" --print host-tuple
+    OUTPUT_VARIABLE host OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set(advice "Set INFERKIT_RUST_TARGET to one of `rustc --print target-list`, and install it with `rustup target add`.")
 if(INFERKIT_RUST_TARGET)
     set(triple "${INFERKIT_RUST_TARGET}")
-elseif(CMAKE_CROSSCOMPILING)
-    message(FATAL_ERROR "To cross-compile inferkit, set INFERKIT_RUST_TARGET to one of `rustc --print target-list`")
 else()
-    execute_process(COMMAND "${INFERKIT_RUSTC}" --print host-tuple
-        OUTPUT_VARIABLE triple OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    inferkit_rust_target("${host}")
+    if(NOT triple)
+        message(FATAL_ERROR "inferkit does not know Rust's target for ${unknown}. ${advice}")
+    endif()
 endif()
+message(STATUS "inferkit: Rust's target is ${triple}")
 
-# Only Rust's standard library needs anything of the system, so an empty crate gives the list.
-file(TOUCH "${PROJECT_BINARY_DIR}/empty.rs")
+# Only Rust's standard library needs anything of the system, so a crate of one empty function gives the list.
+set(probe "${PROJECT_BINARY_DIR}/probe")
+file(WRITE "${probe}/probe.rs" "#[no_mangle] pub extern \"C\" fn probe() {}\n")
 execute_process(
-    COMMAND "${INFERKIT_RUSTC}" empty.rs --crate-type=staticlib --target=${triple} --print=native-static-libs -o empty.a
-    WORKING_DIRECTORY "${PROJECT_BINARY_DIR}" ERROR_VARIABLE notes RESULT_VARIABLE failed)
-file(REMOVE "${PROJECT_BINARY_DIR}/empty.rs" "${PROJECT_BINARY_DIR}/empty.a")
+    COMMAND "${INFERKIT_RUSTC}" probe.rs --crate-type=staticlib --target=${triple} --print=native-static-libs -o probe.a
+    WORKING_DIRECTORY "${probe}" ERROR_VARIABLE notes RESULT_VARIABLE failed)
 if(failed)
     message(FATAL_ERROR "Rust cannot build for ${triple}:\n${notes}")
 endif()
@@ -35,6 +40,18 @@ string(REGEX MATCHALL " -l[^ ]+|[^ ]+\\.lib" system_libraries "${notes}")
 list(TRANSFORM system_libraries STRIP)
 # The C compiler adds these two itself, in the form that suits a static or a dynamic link.
 list(REMOVE_ITEM system_libraries -lc -lgcc_s)
+
+# CMake sees no cross-compilation in -m32, or in CC=aarch64-linux-gnu-gcc. Only a link shows that the host is wrong.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND triple STREQUAL host AND NOT INFERKIT_RUST_TARGET)
+    file(WRITE "${probe}/main.c" "void probe(void);\nint main(void) { probe(); return 0; }\n")
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE EXECUTABLE)
+    try_compile(inferkit_host_links "${probe}" "${probe}/main.c"
+        LINK_LIBRARIES "${probe}/probe.a" ${system_libraries} OUTPUT_VARIABLE notes)
+    if(NOT inferkit_host_links)
+        message(FATAL_ERROR "${notes}\nThe C compiler cannot link Rust code that was built for ${triple}. ${advice}")
+    endif()
+endif()
+file(REMOVE_RECURSE "${probe}")
 
 set(archive "${INFERKIT_CARGO_TARGET_DIR}/${triple}/release/libinferkit_c.a")
 if(triple MATCHES "-msvc$")

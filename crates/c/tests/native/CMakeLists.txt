@@ -33,3 +33,11 @@ target_link_options(picking PRIVATE LINKER:--gc-sections)
 add_test(NAME picking_links_only_the_sampler COMMAND "${CMAKE_NM}" --demangle $<TARGET_FILE:picking>)
 set_tests_properties(picking_links_only_the_sampler PROPERTIES
     PASS_REGULAR_EXPRESSION inferkit_argmax FAIL_REGULAR_EXPRESSION "inferkit_(generat|strutil|toolcall)|json5::")
+
+add_test(NAME rusts_target_follows_cmakes_settings
+    COMMAND "${CMAKE_COMMAND}" "-DRUSTC=${INFERKIT_RUSTC}" -P "${PROJECT_SOURCE_DIR}/target.cmake")
+# The compiler's own check is told not to link, so this needs no 32-bit C library.
+add_test(NAME m32_is_not_built_for_the_host
+    COMMAND "${CMAKE_COMMAND}" -S "${inferkit_SOURCE_DIR}" -B m32
+        -DCMAKE_C_FLAGS=-m32 -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY)
+set_tests_properties(m32_is_not_built_for_the_host PROPERTIES PASS_REGULAR_EXPRESSION "cannot link Rust code")
