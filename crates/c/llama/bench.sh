@@ -24,7 +24,7 @@ cd "$root"
 # With --target, as in CMake's own call, cargo builds the Rust crates once for both.
 triple=$(rustc --print host-tuple)
 {
-    cmake -S crates/c/llama -B "$build" -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$prefix"
+    cmake -S crates/c/llama -B "$build" -DBENCHMARK=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$prefix"
     cmake --build "$build" --target in_loop model
     cargo build --release --locked --package inferkit-c --example warm \
         --target "$triple" --target-dir "$build/inferkit/cargo"

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "model.hpp"
 
@@ -38,6 +39,16 @@ static llama_sampler_ptr chain_of(const Model &model, const nlohmann::json &sett
     return chain;
 }
 
+// The same settings for inferkit, with the model's end tokens and DRY's usual breakers, over llama.cpp's defaults.
+static inferkit::Sampling sampling_of(const Model &model, nlohmann::json settings) {
+    settings["eos_token_id"] = model.end_tokens;
+    for (size_t token = 0; token < model.pieces.size(); token++) {
+        if (model.pieces[token].find_first_of("\n:\"*") != std::string::npos) settings["dry_breaker_ids"] += token;
+    }
+    const auto preset = or_throw(inferkit::Sampling::preset(INFERKIT_RUNTIME_LLAMA_CPP));
+    return or_throw(inferkit::Sampling::from_json(settings.dump(), model.pieces.size(), &preset));
+}
+
 // The time of each step, in microseconds for one sequence.
 struct Times {
     std::vector<double> steps;
@@ -55,7 +66,7 @@ struct Times {
     }
 };
 
-static void run(const Model &model, int sequences, int steps, const std::string &settings) {
+static void run(const Model &model, int sequences, int steps, const nlohmann::json &settings) {
     const std::vector<llama_token> prompt = model.tokenize(PROMPT);
     llama_context_params params = llama_context_default_params();
     params.n_seq_max = sequences;
@@ -69,21 +80,20 @@ static void run(const Model &model, int sequences, int steps, const std::string 
         llama_synchronize(context);
     };
 
-    const auto scratch = own(inferkit_scratch_free, inferkit_scratch_new);
-    const auto first = own(inferkit_sampler_free, inferkit_sampler_new, model.sampling(settings).get());
-    const std::vector<uint32_t> history(prompt.begin(), prompt.end());
-    check(inferkit_sampler_observe(first.get(), history.data(), history.size(), true));
+    inferkit::Scratch scratch;
+    auto first = or_throw(inferkit::Sampler::create(sampling_of(model, settings)));
+    first.observe_prompt(prompt);
     std::vector<llama_token> all_but_last(prompt.begin(), prompt.end() - 1);
     decode(llama_batch_get_one(all_but_last.data(), all_but_last.size()));
 
-    std::vector<std::remove_const_t<decltype(first)>> samplers;
+    std::vector<inferkit::Sampler> samplers;
     std::vector<llama_sampler_ptr> chains;
     llama_batch batch = llama_batch_init(sequences, 0, 1);
     batch.n_tokens = sequences;
     for (int i = 0; i < sequences; i++) {
         if (i > 0) llama_memory_seq_cp(llama_get_memory(context), 0, i, -1, -1);
-        samplers.push_back(own(inferkit_sampler_free, inferkit_sampler_fork, first.get(), i));
-        chains.push_back(chain_of(model, nlohmann::json::parse(settings), i));
+        samplers.push_back(or_throw(first.fork(i)));
+        chains.push_back(chain_of(model, settings, i));
         for (llama_token token : prompt) llama_sampler_accept(chains[i].get(), token);
         batch.token[i] = prompt.back();
         batch.n_seq_id[i] = 1;
@@ -98,10 +108,7 @@ static void run(const Model &model, int sequences, int steps, const std::string 
         if (step % 2 == 0) {
             ours.add(step >= WARM_UP, sequences, [&] {
                 for (int i = 0; i < sequences; i++) {
-                    const inferkit_logits logits = model.logits(context, i);
-                    inferkit_picked picked;
-                    check(inferkit_sampler_pick(samplers[i].get(), &logits, scratch.get(), &picked));
-                    batch.token[i] = picked.token;
+                    batch.token[i] = or_throw(samplers[i].pick(model.logits(context, i), scratch)).token;
                 }
             });
             for (int i = 0; i < sequences; i++) llama_sampler_accept(chains[i].get(), batch.token[i]);
@@ -109,10 +116,7 @@ static void run(const Model &model, int sequences, int steps, const std::string 
             theirs.add(step >= WARM_UP, sequences, [&] {
                 for (int i = 0; i < sequences; i++) batch.token[i] = llama_sampler_sample(chains[i].get(), context, i);
             });
-            for (int i = 0; i < sequences; i++) {
-                const uint32_t token = batch.token[i];
-                check(inferkit_sampler_observe(samplers[i].get(), &token, 1, false));
-            }
+            for (int i = 0; i < sequences; i++) samplers[i].observe(batch.token[i]);
         }
     }
     llama_batch_free(batch);
@@ -123,7 +127,7 @@ static void run(const Model &model, int sequences, int steps, const std::string 
 
 int main(int argc, char **argv) try {
     if (argc != 5) throw std::runtime_error("usage: in_loop MODEL.gguf SEQUENCES STEPS SETTINGS_JSON");
-    run(Model(argv[1]), std::stoi(argv[2]), std::stoi(argv[3]), argv[4]);
+    run(Model(argv[1]), std::stoi(argv[2]), std::stoi(argv[3]), nlohmann::json::parse(argv[4]));
 } catch (const std::exception &error) {
     std::cerr << "error: " << error.what() << '\n';
     return 1;

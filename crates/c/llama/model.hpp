@@ -1,34 +1,25 @@
-// What the example and the benchmark share: a llama.cpp model, and inferkit's objects as std::unique_ptr.
+// What the example and the benchmark share: a model that llama.cpp has loaded.
 
 #pragma once
 
-#include <inferkit.h>
 #include <llama-cpp.h>
 
 #include <cstdio>
-#include <memory>
-#include <nlohmann/json.hpp>
+#include <inferkit.hpp>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-inline inferkit_str str(const std::string &text) { return {text.data(), text.size()}; }
-
-inline void check(inferkit_status status) {
-    if (status != INFERKIT_OK) throw std::runtime_error(inferkit_last_error());
-}
-
-// Calls a function whose last parameter receives a new object, and takes ownership of that.
-template <class T, class Create, class... Args> auto own(void (*free)(T *), Create create, Args... args) {
-    T *object;
-    check(create(args..., &object));
-    return std::unique_ptr<T, void (*)(T *)>(object, free);
+template <class T> T or_throw(inferkit::Result<T> result) {
+    if (!result) throw std::runtime_error(result.error().message);
+    return *std::move(result);
 }
 
 struct Model {
     llama_model_ptr weights;
     const llama_vocab *vocab;
     std::vector<std::string> pieces;
+    std::vector<llama_token> end_tokens;
 
     explicit Model(const std::string &path) {
         llama_log_set([](ggml_log_level level, const char *text, void *) {
@@ -42,6 +33,7 @@ struct Model {
             // Given no room, llama.cpp returns minus the size that it needs.
             std::string &piece = pieces.emplace_back(-llama_token_to_piece(vocab, token, nullptr, 0, 0, true), '\0');
             llama_token_to_piece(vocab, token, piece.data(), piece.size(), 0, true);
+            if (llama_vocab_is_eog(vocab, token)) end_tokens.push_back(token);
         }
     }
 
@@ -57,24 +49,8 @@ struct Model {
         return tokens;
     }
 
-    // The request's settings, over the model's end tokens and DRY's usual breakers, over llama.cpp's defaults.
-    auto sampling(const std::string &request) const {
-        std::vector<llama_token> ends, breakers;
-        for (llama_token token = 0; token < llama_vocab_n_tokens(vocab); token++) {
-            if (llama_vocab_is_eog(vocab, token)) ends.push_back(token);
-            if (pieces[token].find_first_of("\n:\"*") != std::string::npos) breakers.push_back(token);
-        }
-        const std::string json = nlohmann::json{{"eos_token_id", ends}, {"dry_breaker_ids", breakers}}.dump();
-        const auto runtime = own(inferkit_sampling_free, inferkit_sampling_preset, INFERKIT_RUNTIME_LLAMA_CPP);
-        const auto model = own(inferkit_sampling_free, inferkit_sampling_new, str(json), runtime.get(), pieces.size());
-        return own(inferkit_sampling_free, inferkit_sampling_new, str(request), model.get(), pieces.size());
-    }
-
     // One of the rows that the last llama_decode computed, where llama.cpp left it.
     inferkit_logits logits(llama_context *context, int index) const {
-        inferkit_logits logits{};
-        logits.data = llama_get_logits_ith(context, index);
-        logits.len = pieces.size();
-        return logits;
+        return inferkit::logits(llama_get_logits_ith(context, index), pieces.size());
     }
 };

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Checks the example against llama.cpp's own program, on SmolLM2. ctest runs it.
+# Checks the example against llama.cpp's own program, on SmolLM2, and then on a scripted model. ctest runs it.
 #
-#   test.sh GENERATE LLAMA_COMPLETION MODEL.gguf
+#   test.sh GENERATE LLAMA_COMPLETION SMOLLM2.gguf SCRIPTED.gguf
 set -euo pipefail
-generate=$1 completion=$2 model=$3
+generate=$1 completion=$2 model=$3 scripted=$4
 # On a busy machine, llama.cpp's threads spend their time waiting for each other.
 export OMP_THREAD_LIMIT=1
 # The model repeats itself after this, so each rule has something to change.
@@ -16,7 +16,7 @@ fail() {
 
 # ours FIELDS
 ours() {
-    "$generate" "$model" <<<"{\"prompt\": \"$prompt\", \"max_tokens\": 48, \"temperature\": 0, $1}"
+    "$generate" "$model" completion "$prompt" "{\"max_tokens\": 48, \"temperature\": 0, $1}"
 }
 
 # agree FIELDS FLAG...: both give one text, which is left in `text`.
@@ -42,4 +42,13 @@ changes '"dry_multiplier": 0.8' --dry-multiplier 0.8
 
 text=$(ours '"stop": "at. T"')
 [[ $plain == *'at. T'* && $text == "${plain%%at. T*}" ]] || fail "A stop across tokens left:" "$text"
-if text=$(ours '"top_p": 2' 2>&1) || [[ $text != *top_p* ]]; then fail "A bad setting gave:" "$text"; fi
+if text=$(ours '"top_p": "most"' 2>&1) || [[ $text != *top_p* ]]; then fail "A bad setting gave:" "$text"; fi
+
+# scripted MODE REQUEST STDOUT STDERR
+scripted() {
+    text=$("$generate" "$scripted" "$1" Hello "$2" 2>scripted.log) || fail "$(cat scripted.log)"
+    [[ $text == "$3" && $(cat scripted.log) == "$4" ]] || fail "A $1 with $2 gave:" "$text" "and:" "$(cat scripted.log)"
+}
+
+scripted completion '{"n_predict": 5}' '<think>Hmm</think>Hi' ''
+scripted chat '{"tools": [{"type": "function", "function": {"name": "look"}}]}' 'Hi' 'Hmmlook{}'

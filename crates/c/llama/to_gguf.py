@@ -85,6 +85,7 @@ def main() -> None:
     writer = gguf.GGUFWriter(partial, "llama")
     add_shape(writer, config)
     add_tokenizer(writer, json.loads(download("tokenizer.json")))
+    writer.add_chat_template(json.loads(download("tokenizer_config.json"))["chat_template"])
     add_weights(writer, config, download("model.safetensors"))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
