@@ -13,6 +13,7 @@ mod read;
 mod rules;
 mod sampling;
 mod setters;
+mod sort;
 mod values;
 #[cfg(feature = "serde")]
 mod write;
@@ -20,4 +21,5 @@ mod write;
 pub use modes::LogprobMode;
 pub use order::{Order, SamplerStep};
 pub(crate) use range::check_bias;
+pub(crate) use sort::{into_set, sort_by_token};
 pub use values::{Sampling, Settings};

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::modes::Rules;
 use super::order::{MAX_STEPS, Order, SamplerStep, as_run};
 use super::range::check_bias;
+use super::sort::{into_set, sort_by_token, token_set};
 use super::values::{Sampling, Settings, Values};
 use crate::error::{Error, require};
 
@@ -27,7 +28,7 @@ impl Sampling {
     /// assert_eq!(request.or(&model), Sampling::default().temperature(1.0).top_p(0.95).end_tokens(&[2, 7]));
     /// ```
     pub fn or(mut self, defaults: &Sampling) -> Sampling {
-        let biased = into_set(self.biases.iter().map(|&(token, _)| token).collect());
+        let biased = token_set(self.biases.iter().map(|&(token, _)| token).collect());
         self.biases.extend(defaults.biases.iter().filter(|(token, _)| biased.binary_search(token).is_err()));
         let (on, off) = (&defaults.end_tokens, &defaults.ignored_end_tokens);
         match self.ignore_eos {
@@ -148,15 +149,15 @@ impl Sampling {
             logprobs: self.logprobs.flatten(),
             biases: summed(self.biases.clone()).into_iter().filter(|&(_, bias)| bias != 0.0).collect(),
             bans: self.bans.clone(),
-            end_tokens: into_set(self.end_tokens.clone()),
-            dry_breakers: into_set(self.dry_breakers.clone()),
-            first_bans: into_set(self.first_bans.clone()),
-            allowed: self.allowed.iter().cloned().map(into_set).reduce(intersection),
+            end_tokens: token_set(self.end_tokens.clone()),
+            dry_breakers: token_set(self.dry_breakers.clone()),
+            first_bans: token_set(self.first_bans.clone()),
+            allowed: self.allowed.iter().cloned().map(token_set).reduce(intersection),
             ..values
         };
         if let Some(rules) = self.rules {
             let is_off = |token: &u32| settings.end_tokens.binary_search(token).is_err();
-            let ignored = into_set(self.ignored_end_tokens.iter().copied().filter(is_off).collect());
+            let ignored = token_set(self.ignored_end_tokens.iter().copied().filter(is_off).collect());
             rules.apply(&mut settings, ignored);
         }
         turn_off_others(&mut settings);
@@ -193,7 +194,7 @@ impl PartialEq for Sampling {
 
 /// One bias for each token, by token.
 pub(super) fn summed(mut biases: Vec<(u32, f32)>) -> Vec<(u32, f32)> {
-    biases.sort_by_key(|&(token, _)| token);
+    sort_by_token(&mut biases);
     let sum = |same: &[(u32, f32)]| {
         let sum: f64 = same.iter().map(|&(_, bias)| f64::from(bias)).sum();
         // Finite biases saturate, and never add up to the `-inf` that forbids a token.
@@ -211,10 +212,4 @@ fn joined<T: Clone>(mut items: Vec<T>, more: &[T]) -> Vec<T> {
 fn intersection(mut tokens: Vec<u32>, others: Vec<u32>) -> Vec<u32> {
     tokens.retain(|token| others.binary_search(token).is_ok());
     tokens
-}
-
-pub(super) fn into_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort_unstable();
-    items.dedup();
-    items
 }

@@ -2,7 +2,7 @@
 
 use super::modes::Rules;
 use super::order::{Order, SamplerStep, as_run};
-use super::sampling::into_set;
+use super::sort::into_set;
 use super::values::Sampling;
 
 impl Sampling {

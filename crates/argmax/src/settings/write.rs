@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use serde_core::ser::{self, Serialize, Serializer};
 
 use super::json::{self, Body, Value};
-use super::sampling::{into_set, summed};
+use super::sampling::summed;
+use super::sort::{into_set, token_set};
 use super::values::Sampling;
 
 /// Writes what was set and nothing else, as an object with its fields in alphabetical order. Needs the `serde` feature.
@@ -42,7 +43,7 @@ impl Serialize for Sampling {
         body.put("logit_bias", json::BIASES, unless_empty(summed(biases.clone())));
         body.put("bad_words_ids", json::SEQUENCES, unless_empty(into_set(bans.clone())));
         body.put("stop_token_ids", json::TOKENS, unless_empty(settings.end_tokens));
-        body.put("ignored_eos_token_ids", json::TOKENS, unless_empty(into_set(ignored_end_tokens.clone())));
+        body.put("ignored_eos_token_ids", json::TOKENS, unless_empty(token_set(ignored_end_tokens.clone())));
         body.put("dry_breaker_ids", json::TOKENS, unless_empty(settings.dry_breakers));
         body.put("begin_suppress_tokens", json::TOKENS, unless_empty(settings.first_bans));
         body.put("allowed_token_ids", json::TOKENS, settings.allowed);

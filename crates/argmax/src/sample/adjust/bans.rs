@@ -7,6 +7,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use crate::settings::into_set;
+
 /// How many tokens are compared at once along a long match.
 const STRIDE: usize = 32;
 
@@ -20,16 +22,14 @@ pub(super) struct Bans {
 
 impl Bans {
     pub(super) fn new(sequences: &[Vec<u32>]) -> Self {
-        let mut split: Vec<(&u32, &[u32])> = sequences.iter().filter_map(|sequence| sequence.split_last()).collect();
-        split.retain(|(_, context)| !context.is_empty());
-        split.sort_unstable_by(|a, b| a.1.iter().rev().cmp(b.1.iter().rev()).then(a.0.cmp(b.0)));
-        split.dedup();
-        let mut contexts = Vec::new();
-        let store = |(&last, context): (&u32, &[u32])| {
-            contexts.extend_from_slice(context);
-            (contexts.len() - context.len()..contexts.len(), last)
-        };
-        let bans = split.into_iter().map(store).collect();
+        let split = sequences.iter().filter_map(|sequence| sequence.split_last());
+        let reversed = |(&last, context): (&u32, &[u32])| (context.iter().rev().copied().collect(), last);
+        let split: Vec<(Vec<u32>, u32)> = split.filter(|(_, context)| !context.is_empty()).map(reversed).collect();
+        let (mut contexts, mut bans) = (Vec::new(), Vec::with_capacity(split.len()));
+        for (reversed, last) in into_set(split) {
+            contexts.extend(reversed.iter().rev());
+            bans.push((contexts.len() - reversed.len()..contexts.len(), last));
+        }
         Self { contexts, bans }
     }
 

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use crate::settings::sort_by_token;
+
 /// The loss that stands for a ban. Any other is finite, and above 0.
 pub(super) const BAN: f32 = f32::INFINITY;
 
@@ -42,8 +44,7 @@ impl Losses {
         if self.list.len() > self.row_len / DENSE {
             self.spread_and_gather();
         } else {
-            // The bits of positive floats are in the order of their values.
-            self.list.sort_unstable_by_key(|&(token, loss)| u64::from(token) << 32 | u64::from(!loss.to_bits()));
+            sort_by_token(&mut self.list);
             self.list.dedup_by_key(|&mut (token, _)| token);
         }
         &self.list

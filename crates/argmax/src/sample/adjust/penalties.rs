@@ -33,7 +33,7 @@ impl Penalties {
 
         settings.biases.iter().for_each(|&(token, bias)| this.set_bias(token, bias));
         for ban in settings.bans.iter().filter(|ban| ban.len() == 1) {
-            this.table.update(ban[0], |entry| entry.bans = 1);
+            this.table.update(ban[0], &|entry| entry.bans = 1);
         }
         let len = log.tokens().len();
         (len.saturating_sub(window)..len).for_each(|position| this.count(log, position, 1));
@@ -46,7 +46,7 @@ impl Penalties {
     }
 
     pub(super) fn set_bias(&mut self, token: u32, bias: f32) {
-        self.table.update(token, |entry| entry.bias = bias);
+        self.table.update(token, &|entry| entry.bias = bias);
     }
 
     /// Moves the windows on to the log's last token if `step` is 1, or back from it if `step` is -1.
@@ -68,7 +68,7 @@ impl Penalties {
         if is_prompt && self.repetition == 1.0 {
             return;
         }
-        self.table.update(log.tokens()[position], |entry| {
+        self.table.update(log.tokens()[position], &|entry| {
             let count = if is_prompt { &mut entry.prompted } else { &mut entry.generated };
             *count = count.saturating_add_signed(change);
             entry.factor = if entry.prompted > 0 || entry.generated > 0 { self.repetition } else { 1.0 };
@@ -80,6 +80,6 @@ impl Penalties {
     }
 
     fn count_unigram(&mut self, log: &Log, position: usize, change: i32) {
-        self.table.update(log.tokens()[position], |entry| entry.bans = entry.bans.saturating_add_signed(change));
+        self.table.update(log.tokens()[position], &|entry| entry.bans = entry.bans.saturating_add_signed(change));
     }
 }

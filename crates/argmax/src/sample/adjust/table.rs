@@ -83,7 +83,7 @@ impl Table {
     }
 
     /// Changes a token's entry. It is made if there is none, and removed if that leaves it unused.
-    pub(super) fn update(&mut self, token: u32, change: impl FnOnce(&mut Entry)) {
+    pub(super) fn update(&mut self, token: u32, change: &dyn Fn(&mut Entry)) {
         let block = token as usize / BLOCK;
         let span = self.spans.get_or_default(block);
         let (start, len) = (span.start as usize, usize::from(span.len));

@@ -1,8 +1,7 @@
 //! The fields of one object.
 
-use alloc::collections::BTreeMap;
-use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 
 use serde_core::de::{self, IgnoredAny, MapAccess, Unexpected, Visitor};
@@ -12,30 +11,44 @@ use super::format::{Format, Shape};
 use super::reader::{NUMBER_KEY, next_key};
 use super::value::Value;
 
+/// Sorted by name. There are few, and a `BTreeMap` would add several KB of code.
 #[derive(Default)]
-pub(crate) struct Body(BTreeMap<&'static str, (Shape, Value)>);
+pub(crate) struct Body(Vec<(&'static str, Shape, Value)>);
 
 impl Body {
     /// One field, converted, or `None` if it is missing or `null`. Asking for a field makes the body keep it when read.
     pub(crate) fn get<T>(&mut self, name: &'static str, format: Format<T>) -> Result<Option<T>, String> {
-        match &self.0.entry(name).or_insert((format.shape, Value::Null)).1 {
+        match self.entry(name, format.shape) {
             Value::Null => Ok(None),
-            value => format.convert(value).map(Some).map_err(|fault| format!("{name}{fault}")),
+            value => format.convert(value).map(Some).map_err(|fault| [name, &fault].concat()),
         }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.0.keys().copied()
+        self.0.iter().map(|field| field.0)
     }
 
     pub(crate) fn put<T>(&mut self, name: &'static str, format: Format<T>, value: Option<T>) {
-        self.0.extend(value.map(|value| (name, (format.shape, (format.write)(value)))));
+        if let Some(value) = value {
+            *self.entry(name, format.shape) = (format.write)(value);
+        }
+    }
+
+    /// A field's value. If there is no such field, it is added as `null`.
+    #[inline(never)]
+    fn entry(&mut self, name: &'static str, shape: Shape) -> &mut Value {
+        let at = self.find(name).inspect_err(|&at| self.0.insert(at, (name, shape, Value::Null)));
+        &mut self.0[at.unwrap_or_else(|at| at)].2
+    }
+
+    fn find(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&name, |field| field.0)
     }
 }
 
 impl Serialize for Body {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, (_, value))| (name, value)))
+        serializer.collect_map(self.0.iter().map(|(name, _, value)| (name, value)))
     }
 }
 
@@ -54,7 +67,8 @@ impl<'de> Visitor<'de> for &mut Body {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(name) = next_key(&mut map)? {
-            if let Some((shape, value)) = self.0.get_mut(name.as_str()) {
+            if let Ok(at) = self.find(&name) {
+                let (_, shape, value) = &mut self.0[at];
                 *value = map.next_value_seed(*shape)?;
             } else if name == NUMBER_KEY {
                 return Err(de::Error::invalid_type(Unexpected::Other("number"), &self));

@@ -40,11 +40,14 @@ impl<T> Format<T> {
 
     /// The error continues a message that starts with the value's place, as in `[2] is "a"; it must be a number`.
     pub(super) fn convert(&self, value: &Value) -> Result<T, String> {
-        match value {
-            Value::Invalid(fault) => Err(fault.clone()),
-            _ => (self.read)(value).ok_or_else(|| format!(" is {value}; it must be {}", self.valid)),
-        }
+        let read = if let Value::Invalid(_) = value { None } else { (self.read)(value) };
+        read.ok_or_else(|| fault(value, self.valid))
     }
+}
+
+#[cold]
+fn fault(value: &Value, valid: &str) -> String {
+    if let Value::Invalid(fault) = value { fault.clone() } else { format!(" is {value}; it must be {valid}") }
 }
 
 /// A reader of one variant of [`Value`].
