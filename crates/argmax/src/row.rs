@@ -12,4 +12,4 @@ pub(crate) use self::forbidden::{Forbidden, clear};
 pub(crate) use self::mask::{MaskWord, PART, SparseMask};
 #[cfg(test)]
 pub(crate) use self::view::BLOCKS_READ;
-pub(crate) use self::view::{Quantization, Row};
+pub(crate) use self::view::{Quantization, Row, count_read};

@@ -18,6 +18,7 @@
 
 pub(crate) mod blend;
 pub(crate) mod exp;
+pub(crate) mod fused;
 pub(crate) mod lanes;
 pub(crate) mod level;
 pub(crate) mod ln;

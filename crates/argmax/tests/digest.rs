@@ -6,7 +6,7 @@ use inferkit_argmax::{DType, Logits, LogprobMode, Order, Picked, Sampler, Sampli
 const RECORDED: u64 = 0x7ad5_1b4b_e84e_dab6;
 
 /// The same for `pick` and `verify`, with their log-probabilities.
-const RECORDED_PICKS: u64 = 0x42a2_4cea_42c0_0365;
+const RECORDED_PICKS: u64 = 0x38ed_9e94_d8ce_926c;
 
 /// A linear congruential generator, since a library's may differ between platforms and versions.
 struct Numbers(u64);

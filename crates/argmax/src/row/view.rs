@@ -8,7 +8,7 @@ use fearless_simd::{Level, f32x16};
 use super::format::{F32, Format, STEP, joined, with_format};
 use crate::dtype::DType;
 use crate::simd::blend::{BlockMask, WORDS, masked};
-use crate::simd::lanes::{BLOCK, Buffer, DEPTH, LANES, Vector};
+use crate::simd::lanes::{BLOCK, Block, Buffer, DEPTH, LANES, Vector};
 use crate::simd::level::dispatch;
 
 #[cfg(test)]
@@ -18,7 +18,7 @@ std::thread_local! {
 }
 
 #[inline(always)]
-fn count_read() {
+pub(crate) fn count_read() {
     #[cfg(test)]
     BLOCKS_READ.set(BLOCKS_READ.get() + 1);
 }
@@ -188,6 +188,13 @@ impl<'a> Row<'a> {
         Some((logits.as_chunks().0, self.mask.map(|mask| &mask.as_chunks().0[block])))
     }
 
+    /// The whole blocks where they lie, if they need nothing done to them. Otherwise none.
+    #[inline(always)]
+    pub(crate) fn plain_blocks(&self) -> &'a [Block] {
+        let len = if self.is_plain() && !self.skip_nan { self.len / BLOCK } else { 0 };
+        bytemuck::try_cast_slice(&self.bytes[..len * size_of::<Block>()]).unwrap_or(&[])
+    }
+
     /// As [`Self::block`], but always in `buffer`.
     #[inline(always)]
     pub(crate) fn copy<'b>(&self, block: usize, buffer: &'b mut Buffer) -> &'b mut [Vector] {
@@ -202,36 +209,37 @@ impl<'a> Row<'a> {
     #[inline(never)]
     pub(crate) fn decode<'b>(&self, block: usize, buffer: &'b mut Buffer) -> &'b mut [Vector] {
         count_read();
-        with_format!(self.dtype, F => dispatch!(self.level, simd => self.decode_as::<_, F>(simd, block, buffer)));
-        &mut buffer.0[..(self.len - block * BLOCK).min(BLOCK).div_ceil(LANES)]
-    }
-
-    #[inline(always)]
-    fn decode_as<S: Simd, F: Format>(&self, simd: S, block: usize, buffer: &mut Buffer) {
-        let start = block * BLOCK;
-        let bytes = &self.bytes[start * F::WIDTH..self.len * F::WIDTH];
-        // Spelt out, so that each case gets a loop with no test in it.
-        match (bytes.get(..BLOCK * F::WIDTH), self.mask) {
-            (Some(bytes), None) => self.convert::<S, F>(simd, bytes, None, buffer),
-            (Some(bytes), Some(mask)) => self.convert::<S, F>(simd, bytes, Some(&mask.as_chunks().0[block]), buffer),
-            (None, mask) => {
-                let len = self.len - start;
-                let mut words = [0; WORDS];
-                for (i, word) in words[..len.div_ceil(32)].iter_mut().enumerate() {
-                    *word = mask.map_or(u32::MAX, |mask| mask[block * WORDS + i]);
-                }
-                self.convert::<S, F>(simd, bytes, Some(&words), buffer);
-                for i in len / LANES * LANES..len.next_multiple_of(LANES) {
-                    buffer.0.as_flattened_mut()[i] = self.get(start + i).unwrap_or(f32::NEG_INFINITY);
-                }
+        let (start, width) = (block * BLOCK, self.dtype.width());
+        let len = (self.len - start).min(BLOCK);
+        let bytes = &self.bytes[start * width..][..len * width];
+        let mut words = [u32::MAX; WORDS];
+        let mask = match self.mask {
+            None if len == BLOCK => None,
+            Some(mask) if len == BLOCK => Some(&mask.as_chunks().0[block]),
+            mask => {
+                words
+                    .iter_mut()
+                    .zip(mask.map_or(&[][..], |mask| &mask[block * WORDS..]))
+                    .for_each(|(to, from)| *to = *from);
+                Some(&words)
             }
+        };
+        // Spelt out, so that each case gets a loop with no test in it.
+        with_format!(self.dtype, F => dispatch!(self.level, simd => match mask {
+            None => self.convert::<_, F>(simd, &bytes[..BLOCK * F::WIDTH], None, buffer),
+            Some(mask) => self.convert::<_, F>(simd, bytes, Some(mask), buffer),
+        }));
+        let vectors = &mut buffer.0[..len.div_ceil(LANES)];
+        for (i, logit) in vectors.as_flattened_mut().iter_mut().enumerate().skip(len / LANES * LANES) {
+            *logit = self.get(start + i).unwrap_or(f32::NEG_INFINITY);
         }
         if self.skip_nan {
-            for logits in &mut buffer.0 {
+            dispatch!(self.level, simd => for logits in &mut *vectors {
                 let vector = f32x16::load_array_ref(simd, logits);
                 vector.is_nan().select(f32x16::splat(simd, f32::NEG_INFINITY), vector).store_array(logits);
-            }
+            });
         }
+        vectors
     }
 
     /// Converts the whole vectors in `bytes`.

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::distribution::{Distribution, Lists};
 use super::draw::{Candidate, Goal};
 use super::plan::Plan;
-use super::pool::{Cuts, Pool, SPARSE_TO_SUM, Source, emptied, grow};
+use super::pool::{Pool, SPARSE_TO_SUM, Source, emptied, grow};
 use crate::error::Error;
 use crate::reduce::{Scored, Selection, argmax};
 use crate::row::clear;
@@ -112,7 +112,7 @@ fn of_raw_logits(source: &mut Source<'_>, token: u32, count: usize, top: &mut To
         result => return result,
     }
     // This fails as `pick` would, unless the settings forbid every such entry.
-    Pool::new(source, SPARSE_TO_SUM, 1.0)?;
+    of_softmax(source, 1.0, token, 0, top)?;
     let mut raw = source.input().raw();
     raw.row.skip_nan = true;
     let (row, mut finite) = (raw.row, core::mem::take(&mut top.finite));
@@ -132,11 +132,13 @@ fn of_softmax(source: &mut Source<'_>, temperature: f32, token: u32, count: usiz
     let mut pool = Pool::new(source, SPARSE_TO_SUM, temperature)?;
     let (max, ln_total) = (f64::from(pool.softmax.max()), ln(pool.total()));
     let of = |logit: f32| (((f64::from(logit) - max) / f64::from(temperature) - ln_total) as f32).max(f32::MIN);
-    let (logit, better) = pool.find(token);
-    (top.logprob, top.better) = (if logit.is_finite() { of(logit) } else { logit }, better);
     if count > 0 {
-        top.rank(count, pool.cut(Cuts { top_k: Some(count), ..Cuts::default() }).iter(), of);
+        top.rank(count, pool.peek_best(count).iter(), of);
     }
+    let logit = pool.get(token);
+    top.logprob = if logit.is_finite() { of(logit) } else { logit };
+    top.better =
+        top.entries.iter().position(|best| best.token == token).unwrap_or_else(|| pool.count_better(token, logit));
     Ok(())
 }
 

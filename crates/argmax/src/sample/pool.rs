@@ -1,8 +1,22 @@
 //! The candidates for the next token, as the filters see them.
 //!
-//! They start as the *unread row*: one pass has found the maximum of each column of each block, and nothing has been
-//! copied. [`Pool::cut`] turns that into a *list*, and reads only the blocks that can hold a survivor. A mask that
-//! allows few tokens gives a list from the start.
+//! They start as the unread row. [`Pool::cut`] turns that into a list, and reads only the blocks that can hold a
+//! survivor. A mask that allows few tokens gives a list from the start.
+//!
+//! | Word | Meaning |
+//! |---|---|
+//! | block, column | 256 consecutive entries, and the 16 of them whose indices are equal modulo 16 |
+//! | the pass | The one read of the whole row, which finds the maximum of each column of each block |
+//! | bounds | Those maxima, as upper bounds on the logits after the adjustments (biases, penalties and bans) |
+//! | to tighten | To read a block again with its adjustments, which makes its bounds exact |
+//! | unread row | A row of which only the bounds are known. Nothing has been copied. |
+//! | list | Tokens and their logits, copied out of the row, in the order of the tokens |
+//! | to rank before | To have a higher logit, or an equal logit and a lower token |
+//! | floor | The lowest logit that is kept, as min-p and top-n-sigma set it |
+//! | cuts | Top-k, top-p and a floor, which are noted and then applied together while the row is read |
+//! | weight, mass | `exp((logit - max) / temperature)`, and a sum of weights |
+//! | bracket | A lower and an upper bound on the row's mass, from cheaper weights |
+//! | units | A bound's weight, rounded up to a whole number of small steps, by which `draw/envelope.rs` draws a column |
 
 mod adjusted;
 mod cuts;
@@ -24,11 +38,11 @@ pub(super) use self::list::TokenList;
 pub(super) use self::memory::{Memory, emptied, grow};
 pub(super) use self::nucleus::Nucleus;
 pub(super) use self::source::Source;
+use self::top_k::collect_at_least;
 pub(super) use self::top_k::collect_top_k;
 pub(super) use self::unread::UnreadRow;
 use crate::error::Error;
 use crate::row::SparseMask;
-use crate::simd::exp::Fused;
 use crate::simd::lanes::{DEPTH, Vector, aligned};
 use crate::simd::softmax::Softmax;
 
@@ -51,8 +65,8 @@ pub(super) struct Pool<'a> {
     pub(super) level: Level,
     /// Working memory: a weight for each block.
     pub(super) masses: &'a mut [f64],
-    /// The source's flag, to be cleared if the bounds stop holding for the whole row.
-    has_bounds: &'a mut bool,
+    /// The source's, to be cleared if the bounds stop holding for the whole row.
+    scanned_max: &'a mut Option<f32>,
 }
 
 impl<'a> Pool<'a> {
@@ -60,22 +74,26 @@ impl<'a> Pool<'a> {
     /// `sparse`, and otherwise the unread row.
     #[inline(always)]
     pub(super) fn new(source: &'a mut Source<'_>, sparse: usize, temperature: f32) -> Result<Self, Error> {
-        let Source { input, memory, has_bounds } = source;
+        let Source { input, memory, scanned_max } = source;
         memory.fit(input.capacity);
         let Memory { words, bounds, buffers, masses, tokens, logits, work } = memory;
         let (row, level) = (input.masked(words), input.row.level);
-        let mut list = TokenList::new(level, tokens, logits, work);
-        let adjusted = AdjustedRow::new(row, 0, input.adjustments, &mut buffers[0]);
+        let (buffers, bounds) = (&mut buffers[0], aligned(bounds));
+        // The row and the list that do the reading are temporary, and the pool gets new ones. Moving them into it would
+        // take a call to `memcpy`, which after a model has run is slow to fetch.
+        let adjusted = AdjustedRow::new(row, 0, input.adjustments, buffers);
         let (max, candidates) = if let Some(mask) = row.sparse(sparse) {
-            (gather(mask, &adjusted, &mut list)?, Candidates::List(list))
+            let (max, len) = gather(mask, &adjusted, TokenList::new(level, tokens, logits, work, 0))?;
+            (max, Candidates::List(TokenList::new(level, tokens, logits, work, len)))
         } else {
-            let mut row = UnreadRow::new(adjusted, aligned(bounds));
-            row.scan(*has_bounds, f32::NEG_INFINITY)?;
-            check_max(row.max, || row.argmax())?;
-            *has_bounds = true;
-            (row.max, Candidates::Row(row, list))
+            let max = match *scanned_max {
+                Some(max) => max,
+                None => *scanned_max.insert(UnreadRow::new(adjusted, bounds, f32::NEG_INFINITY).checked_max()?),
+            };
+            let row = UnreadRow::new(AdjustedRow::new(row, 0, input.adjustments, buffers), bounds, max);
+            (max, Candidates::Row(row, TokenList::new(level, tokens, logits, work, 0)))
         };
-        Ok(Self { candidates, softmax: Softmax::new(max, temperature), level, masses, has_bounds })
+        Ok(Self { candidates, softmax: Softmax::new(max, temperature), level, masses, scanned_max })
     }
 
     /// Keeps what passes `cuts`, as a list. With no cuts, that is every token.
@@ -119,7 +137,7 @@ impl<'a> Pool<'a> {
         match &mut self.candidates {
             Candidates::Row(row, _) => {
                 row.drop_better(token, logit);
-                *self.has_bounds = false;
+                *self.scanned_max = None;
             }
             Candidates::List(list) => {
                 list.retain(|other| other.logit < logit || (other.logit == logit && other.token >= token));
@@ -140,33 +158,52 @@ impl<'a> Pool<'a> {
     #[inline]
     pub(super) fn total(&mut self) -> f64 {
         match &mut self.candidates {
-            Candidates::Row(row, _) => row.block_masses(self.softmax.using::<Fused>(), self.masses),
+            Candidates::Row(row, _) => {
+                row.fused_total(self.softmax, &mut []).unwrap_or_else(|| row.block_masses(self.softmax, self.masses))
+            }
             Candidates::List(list) => list.mass(self.softmax),
         }
     }
 
-    /// A token's logit, or `-inf` if it is not a candidate, and the number of candidates that rank before it.
+    /// A list of the best `k` candidates, and maybe of others. An unread row stays unread.
     #[inline]
-    pub(super) fn find(&mut self, token: u32) -> (f32, usize) {
-        let logit = match &self.candidates {
+    pub(super) fn peek_best(&mut self, k: usize) -> &mut TokenList<'a> {
+        match &mut self.candidates {
+            Candidates::Row(row, list) => {
+                collect_at_least(row, k, f32::MIN, list);
+                list
+            }
+            Candidates::List(list) => list,
+        }
+    }
+
+    /// A token's logit, or `-inf` if it is not a candidate.
+    #[inline]
+    pub(super) fn get(&self, token: u32) -> f32 {
+        match &self.candidates {
             Candidates::Row(row, _) => row.logits.get(token as usize),
             Candidates::List(list) => list.get(token),
-        };
+        }
+    }
+
+    /// The number of candidates that rank before `token`, whose logit is `logit`.
+    #[inline(never)]
+    pub(super) fn count_better(&mut self, token: u32, logit: f32) -> usize {
         // Every candidate ranks before a token that is not one.
         let (token, floor) = if logit == f32::NEG_INFINITY { (u32::MAX, f32::MIN) } else { (token, logit) };
         match &mut self.candidates {
-            Candidates::Row(row, _) => (logit, row.count_better(token as usize, floor)),
-            Candidates::List(list) => (logit, list.count_better(token, floor)),
+            Candidates::Row(row, _) => row.count_better(token as usize, floor),
+            Candidates::List(list) => list.count_better(token, floor),
         }
     }
 }
 
-/// Lists the tokens of a sparse mask, and returns their highest logit.
+/// Lists the tokens of a sparse mask, and returns their highest logit and their number.
 #[inline(never)]
-fn gather(mask: SparseMask<'_>, row: &AdjustedRow<'_>, list: &mut TokenList<'_>) -> Result<f32, Error> {
+fn gather(mask: SparseMask<'_>, row: &AdjustedRow<'_>, mut list: TokenList<'_>) -> Result<(f32, usize), Error> {
     let hidden = |index: usize| row.forbids(index);
     mask.for_each_hiding(hidden, |index, logit| list.push(index as u32, row.adjust(index, logit)))?;
     let max = list.max();
     check_max(max, || list.iter().find(|entry| entry.1 == max).map_or(0, |entry| entry.0 as usize))?;
-    Ok(max)
+    Ok((max, list.len()))
 }

@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::pool::{Input, Source, emptied};
 use super::random::{Purpose, Random, Stream};
 use super::scratch::Scratch;
-use super::verify::verify;
+use super::verify::{is_sure, verify};
 use crate::error::{Error, require};
 use crate::logits::Logits;
 use crate::row::MaskWord;
@@ -187,10 +187,16 @@ impl Sampler {
                 // pick, this is the same token.
                 let source = &mut Source::new(draft_input, &mut drafted.pool);
                 let drawn = self.plan.is_random.then(|| draw(&self.plan, source, for_draft, units)).transpose()?;
-                let mut q = Distribution::new(&self.plan, source, Goal::Compare, &mut drafted.listed, lists)?;
-                let drawn = drawn.unwrap_or_else(|| q.draw(0.0).token);
                 emptied(&mut lists[0], input.capacity);
                 emptied(&mut lists[1], draft_input.capacity);
+                // Under XTC, q needs memory of its own, and the first call must reserve that whatever the rows hold.
+                if let Some(drawn) =
+                    drawn.filter(|&drawn| self.plan.xtc_probability == 0.0 && is_sure(&p, drawn, random))
+                {
+                    return Ok(drawn);
+                }
+                let mut q = Distribution::new(&self.plan, source, Goal::Compare, &mut drafted.listed, lists)?;
+                let drawn = drawn.unwrap_or_else(|| q.draw(0.0).token);
                 Ok(verify(&mut p, &mut q, drawn, random, lists))
             })?;
             if self.scoring.top.is_some() {

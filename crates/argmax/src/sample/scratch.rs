@@ -22,8 +22,8 @@ use crate::simd::lanes::BLOCK;
 /// | `verify` | About 50 |
 /// | XTC, where a probability is needed | Up to 24 more |
 ///
-/// DRY and n-grams add room in proportion to the history, and a request's bans in proportion to their number. It never
-/// shrinks, so replace it after a request that was unusually large.
+/// DRY and n-grams add room in proportion to the history, and a request's bans and end tokens in proportion to their
+/// number. It never shrinks, so replace it after a request that was unusually large.
 ///
 /// ```
 /// use inferkit_argmax::{Logits, Sampler, Sampling, Scratch};

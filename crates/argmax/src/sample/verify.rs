@@ -3,6 +3,8 @@
 //! The draft is accepted with probability `min(1, p / q)`, which gives each token `min(p, q)`. Otherwise the token comes
 //! from the residual `max(0, p - q)`, which gives it the rest of `p`.
 
+use alloc::vec::Vec;
+
 use super::distribution::{Distribution, Lists, side_by_side};
 use super::random::{Stream, locate};
 
@@ -10,7 +12,12 @@ use super::random::{Stream, locate};
 /// so on average `verify` makes one.
 const TRIES: usize = 256;
 
-/// `draft` was drawn from `q`, and `lists` are empty.
+/// Whether [`verify`] would accept `draft` whatever `q` is, which spares working `q` out. It is so with probability `p`.
+pub(super) fn is_sure(p: &Distribution<'_>, draft: u32, mut random: Stream) -> bool {
+    random.uniform() < f64::from(p.probability(draft))
+}
+
+/// `draft` was drawn from `q`. `lists` are working memory.
 pub(super) fn verify(
     p: &mut Distribution<'_>,
     q: &mut Distribution<'_>,
@@ -28,6 +35,7 @@ pub(super) fn verify(
             return drawn.token;
         }
     }
+    lists.iter_mut().for_each(Vec::clear);
     p.list(&mut lists[0]);
     q.list(&mut lists[1]);
     let mut both = side_by_side(&lists[0], &lists[1]);

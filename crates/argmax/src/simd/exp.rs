@@ -1,4 +1,5 @@
-//! Four ways to turn logits into weights, from the one that defines results to the quickest.
+//! Three ways to turn logits into weights, from the one that defines results to the quickest. `fused.rs` has a
+//! fourth, which only sums.
 //!
 //! With `t = (logit - max) log2(e) / temperature`, a weight is `2^n 2^f`, where `n` is `t` rounded to a whole number and
 //! `f = t - n`. `2^n` is written straight into a float's exponent, and `2^f` is a polynomial on `-0.5..=0.5`.
@@ -10,9 +11,6 @@ pub(crate) trait Exp: Copy {
     /// `2^(f + 1)` on `-0.5..=0.5`, fitted for the least relative error (9e-8) that leaves it exact at 0. Being above 1,
     /// it never makes a subnormal product, which some CPUs are slow at and others flush to zero.
     const TERMS: &[f32] = &[2.0, 1.386_294, 0.480_444_85, 0.111_014_67, 0.019_343_026, 0.002_652_945_5];
-
-    /// Whether it is quicker to weigh two vectors at once than one, on a CPU with 128-bit registers.
-    const IN_PAIRS: bool = true;
 
     /// One step of the polynomial. By default it is fused or not as the CPU prefers.
     #[inline(always)]
@@ -56,20 +54,6 @@ impl Exp for Exact {
     #[inline(always)]
     fn mul_add<S: Simd>(y: f32x16<S>, x: f32x16<S>, term: f32) -> f32x16<S> {
         y * x + term
-    }
-}
-
-/// As accurate, and with the same bits on every CPU, but not the same bits as [`Exact`]. It takes a quarter less time
-/// where the CPU has fused multiply-add, and several times as long where that is emulated.
-#[derive(Clone, Copy)]
-pub(crate) struct Fused;
-
-impl Exp for Fused {
-    const IN_PAIRS: bool = false;
-
-    #[inline(always)]
-    fn mul_add<S: Simd>(y: f32x16<S>, x: f32x16<S>, term: f32) -> f32x16<S> {
-        y.mul_add_precise(x, term)
     }
 }
 

@@ -12,12 +12,14 @@ pub(crate) const DEPTH: usize = BLOCK / LANES;
 /// Kernels take slices of these, so none has a remainder to handle. `-inf` stands for an entry that does not exist.
 pub(crate) type Vector = [f32; LANES];
 
+pub(crate) type Block = [Vector; DEPTH];
+
 pub(crate) const NO_ENTRIES: Vector = [f32::NEG_INFINITY; LANES];
 
 /// Room for one block as `f32`.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Buffer(pub(crate) [Vector; DEPTH]);
+pub(crate) struct Buffer(pub(crate) Block);
 
 impl Buffer {
     #[inline]

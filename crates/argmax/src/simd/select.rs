@@ -75,7 +75,7 @@ fn quickselect<'w, S: Simd>(
         round += 1;
         let pivot = match measure {
             Measure::Count if len <= 8 * S::f32s::LEN => kth_by_counting(simd, padded(list, len), target - kept),
-            _ => pivot(&mut list[..len], round),
+            _ => pivot(&list[..len], round),
         };
         let (above, ties, below) = partition(simd, list, spare, len, pivot);
         let (mass, each) = match measure {
@@ -102,7 +102,7 @@ fn quickselect<'w, S: Simd>(
 /// The lowest of `logits` that fewer than `k` are above, leaving out `-inf` unless there is no other. As a pivot it ends
 /// the search. Comparing every pair of a short list takes no branch, and so less time than a few more rounds.
 #[inline(always)]
-fn kth_by_counting<S: Simd>(simd: S, logits: &[Vector], k: f64) -> f32 {
+pub(crate) fn kth_by_counting<S: Simd>(simd: S, logits: &[Vector], k: f64) -> f32 {
     let mut lowest = f32x16::splat(simd, f32::INFINITY);
     let mut highest = f32x16::splat(simd, f32::NEG_INFINITY);
     for vector in logits {
@@ -118,12 +118,23 @@ fn kth_by_counting<S: Simd>(simd: S, logits: &[Vector], k: f64) -> f32 {
 }
 
 #[inline]
-fn pivot(list: &mut [f32], round: u32) -> f32 {
+fn pivot(list: &[f32], round: u32) -> f32 {
     if round > GUESSED_ROUNDS {
-        return *list.select_nth_unstable_by(list.len() / 2, f32::total_cmp).1;
+        return median(list);
     }
     let [a, b, c] = guesses(list.len(), round).map(|at| list[at]);
     a.min(b).max(a.max(b).min(c))
+}
+
+/// The median, a bit at a time from the top. It takes 32 passes, but far less code than `select_nth_unstable`.
+#[cold]
+fn median(list: &[f32]) -> f32 {
+    const SIGN: u32 = 1 << 31;
+    // Keys are in the order of the values.
+    let key = |x: f32| if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | SIGN };
+    let is_not_past = |trial: &u32| list.iter().filter(|&&x| key(x) < *trial).count() <= list.len() / 2;
+    let found = (0..32).rev().fold(0, |found, bit| Some(found | 1 << bit).filter(is_not_past).unwrap_or(found));
+    f32::from_bits(if found & SIGN == 0 { !found } else { found & !SIGN })
 }
 
 /// Three places in a list, spread out by the golden ratio.
@@ -158,4 +169,21 @@ fn append<S: Simd, V: SimdBase<S>>(list: &mut [V::Element], len: usize, lanes: V
         lanes.compress(chosen).store_slice(&mut list[len..len + V::LEN]);
     }
     len + count
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    #[test]
+    fn the_median_is_the_middle_of_the_sorted_list() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for len in 1..200 {
+            let choices = [f32::NEG_INFINITY, -0.0, 0.0, rng.f32(), rng.f32() * -1e9, rng.f32() * 1e-40, f32::MAX];
+            let mut list: Vec<f32> = (0..len).map(|_| choices[rng.usize(..=len % 7)]).collect();
+            let found = super::median(&list);
+            list.sort_by(f32::total_cmp);
+            assert_eq!(found.to_bits(), list[len / 2].to_bits(), "{list:?}");
+        }
+    }
 }

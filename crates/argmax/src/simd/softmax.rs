@@ -73,6 +73,11 @@ impl<E: Exp> Softmax<E> {
         self.max
     }
 
+    #[inline(always)]
+    pub(super) fn scale(self) -> f32 {
+        self.scale
+    }
+
     /// The lowest logit whose weight is at least `weight`, which is at most 1. For 0, the lowest that has any weight.
     #[inline(always)]
     pub(crate) fn floor(self, weight: f64) -> f32 {
@@ -143,8 +148,7 @@ impl<E: Exp> Softmax<E> {
         // Eight at once is fastest even on AVX2, where they spill. The order of the additions is the same.
         match S::f32s::LEN {
             8.. => self.column_sums_by::<S, 8>(simd, logits, mask),
-            _ if E::IN_PAIRS => self.column_sums_by::<S, 2>(simd, logits, mask),
-            _ => self.column_sums_by::<S, 1>(simd, logits, mask),
+            _ => self.column_sums_by::<S, 2>(simd, logits, mask),
         }
     }
 

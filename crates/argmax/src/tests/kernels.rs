@@ -9,7 +9,8 @@ use half::{bf16, f16};
 
 use super::cases::{Case, DTYPES, awkward, encode, levels, shaped};
 use crate::row::Row;
-use crate::simd::exp::{Coarse, Fused, Rough};
+use crate::simd::exp::{Coarse, Rough};
+use crate::simd::fused::Fused;
 use crate::simd::lanes::{BLOCK, Buffer, LANES, NO_ENTRIES};
 use crate::simd::ln::ln;
 use crate::simd::select::{GUESSED_ROUNDS, Measure, cut, guesses};
@@ -52,28 +53,51 @@ fn every_nan_payload_is_reported() {
 #[test]
 fn weights_are_accurate_and_rough_ones_are_within_their_bounds() {
     let softmax = Softmax::new(0.0, 1.0);
-    let rough = softmax.using::<Rough>();
-    let (fused, coarse) = (softmax.using::<Fused>(), softmax.using::<Coarse>());
+    let (rough, coarse) = (softmax.using::<Rough>(), softmax.using::<Coarse>());
     for level in levels() {
         let all = |x: f32| {
             dispatch!(level, simd => {
                 let x = x.simd_into(simd);
-                let all = [softmax.weights(x), rough.weights(x), rough.ceiling(x), fused.weights(x), coarse.weights(x)];
+                let all = [softmax.weights(x), rough.weights(x), rough.ceiling(x), coarse.weights(x)];
                 all.map(|weights| f64::from(weights[0]))
             })
         };
         assert_eq!(all(0.0)[0], 1.0);
         assert_eq!([-87.1, -1e30, f32::NEG_INFINITY].map(|x| all(x)[0]), [0.0; 3]);
         for x in (0..86_000).map(|i| i as f32 / -1000.0) {
-            let [full, rough, ceiling, fused, coarse] = all(x);
+            let [full, rough, ceiling, coarse] = all(x);
             // The second term is the rounding of the exponent.
             assert!((full / f64::from(x).exp() - 1.0).abs() < 2.5e-7 + f64::from(-x) * 8e-8, "{x}: {full}");
             assert!((rough - full).abs() < Rough::ERROR * rough.min(full), "{x}: {rough}");
             assert!(ceiling > full * (1.0 + 2.0 * Rough::ERROR), "{x}: {ceiling}");
-            assert!((fused / full - 1.0).abs() < 2.5e-7, "{x}: {fused}");
             assert!((0.9995..0.9995 * Coarse::SPREAD).contains(&(coarse / full)), "{x}: {coarse}");
         }
     }
+}
+
+#[test]
+fn fused_weights_are_accurate_for_any_maximum_and_temperature_that_they_take() {
+    let (mut rng, mut taken) = (Rng::with_seed(4), 0);
+    for _ in 0..4000 {
+        let temperature = 10f32.powf(rng.f32() * 14.0 - 7.0);
+        let max = 10f32.powf(rng.f32() * 5.0 - 1.0) * temperature * if rng.bool() { 1.0 } else { -1.0 };
+        let Some(fused) = Fused::new(Softmax::new(max, temperature)) else { continue };
+        taken += 1;
+        let weight = |x: f32| {
+            let each: Vec<f64> =
+                levels().iter().map(|&level| dispatch!(level, simd => fused.weight(simd, x))).collect();
+            assert!(each.iter().all(|&weight| weight == each[0]), "{each:?}");
+            each[0]
+        };
+        assert_eq!([max - 88.1 * temperature, f32::MIN, f32::NEG_INFINITY].map(weight), [0.0; 3], "{max}");
+        for x in [0.1, 1.0, 10.0, 75.0].map(|range| max - rng.f32() * range * temperature) {
+            let power = (f64::from(x) - f64::from(max)) / f64::from(temperature);
+            // The second term is the rounding of the scale.
+            let error = (weight(x) / weight(max) / power.exp() - 1.0).abs();
+            assert!(error < 5e-7 - power * 1.2e-7, "{x} under {max} at {temperature}: {error}");
+        }
+    }
+    assert!(taken > 3000, "{taken}");
 }
 
 #[test]

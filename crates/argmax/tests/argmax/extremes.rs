@@ -1,6 +1,6 @@
 //! Settings and logits at the ends of their ranges.
 
-use inferkit_argmax::{DType, Logits, Sampler, Sampling, Scratch};
+use inferkit_argmax::{DType, Logits, LogprobMode, Sampler, Sampling, Scratch};
 
 fn survivors(sampler: &Sampler, row: &[f32]) -> Vec<(u32, f32)> {
     let mut scratch = Scratch::default();
@@ -72,6 +72,25 @@ fn unsigned_16_bit_entries_keep_their_order_past_the_sign_bit() {
     assert_eq!((logits.get(3), logits.allow(&[0b1000]).argmax()), (Some(-16_384.0), Ok(3)));
     let mut sampler = Sampler::new(Sampling::default().seed(1)).unwrap();
     assert_eq!(sampler.pick(logits, &mut Scratch::default()).unwrap().token, 700);
+}
+
+#[test]
+fn a_log_probability_is_right_on_a_long_row_whose_rounding_errors_all_have_one_sign() {
+    let (mut rng, mut scratch) = (fastrand::Rng::with_seed(1), Scratch::default());
+    for temperature in [1.0, 0.6, 1.7] {
+        let sampler =
+            Sampler::new(Sampling::default().temperature(temperature).logprob_mode(LogprobMode::Tempered)).unwrap();
+        for offset in [0.0, 1e-40, 20.0, -110.0, -3000.0, 1e5].repeat(8) {
+            // One peak, and a tail of equal logits that holds anything from almost none of the mass to almost all.
+            let tail = offset - rng.f32() * 20.0 * temperature;
+            let mut row = vec![tail; 262_145];
+            row[7] = offset;
+            let power = (f64::from(tail) - f64::from(offset)) / f64::from(temperature);
+            let want = -(262_144.0 * power.exp()).ln_1p();
+            let found = f64::from(sampler.score(Logits::new(&row), 7, &mut scratch).unwrap().logprob);
+            assert!(found <= 0.0 && (found - want).abs() < 2e-6, "{found} is not {want} at {offset} and {temperature}");
+        }
+    }
 }
 
 #[test]

@@ -52,8 +52,8 @@ fn best_adjusted(
                 }
             });
         }
-        let mut part = UnreadRow::new(adjusted, bounds);
-        part.scan(false, max)?;
+        let mut part = UnreadRow::new(adjusted, bounds, max);
+        part.scan(max)?;
         if part.max > max {
             (best, max) = (first + part.argmax(), part.max);
         }

@@ -14,7 +14,6 @@ use fearless_simd::{Level, f32x16, f64x8};
 use super::candidate::{Candidate, extend};
 use crate::sample::pool::{AdjustedRow, Candidates, Cuts, Pool};
 use crate::sample::random::locate;
-use crate::simd::exp::Fused;
 use crate::simd::lanes::{BLOCK, Buffer, DEPTH, Vector};
 use crate::simd::level::dispatch;
 use crate::simd::softmax::{Softmax, widened};
@@ -24,7 +23,7 @@ use crate::simd::softmax::{Softmax, widened};
 pub(crate) enum Goal {
     /// A draw, with its exact probability.
     Draw,
-    /// Probabilities that may differ in their last bits, so that the quicker [`Fused`] weights will do.
+    /// Probabilities that may differ in their last bits, so that the quicker fused weights will do.
     Compare,
     /// Every probability, so that each weight is worth keeping.
     List,
@@ -78,11 +77,10 @@ impl<'a> Walk<'a> {
                 let weights = list.into_room(row.logits.row.len());
                 (row.columns().len(), row.block_weights(softmax, masses, weights), Survivors::Weights(weights))
             }
-            (Candidates::Row(mut row, _), Goal::Compare) => {
-                (row.columns().len(), row.block_masses(softmax.using::<Fused>(), masses), Survivors::Row(row.logits))
-            }
             (Candidates::Row(mut row, _), _) => {
-                (row.columns().len(), row.block_masses(softmax, masses), Survivors::Row(row.logits))
+                let fused = if let Goal::Compare = goal { row.fused_total(softmax, masses) } else { None };
+                let total = fused.unwrap_or_else(|| row.block_masses(softmax, masses));
+                (row.columns().len(), total, Survivors::Row(row.logits))
             }
         };
         debug_assert!(total >= 1.0);

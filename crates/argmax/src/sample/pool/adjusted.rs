@@ -1,9 +1,9 @@
 //! A row as the sampler sees it: a block at a time, after the adjustments.
 
-use crate::row::Row;
+use crate::row::{Row, count_read};
 use crate::sample::adjust::{Adjustments, Entry};
 use crate::simd::blend::{BlockMask, WORDS};
-use crate::simd::lanes::{BLOCK, Buffer, LANES, NO_ENTRIES, Vector};
+use crate::simd::lanes::{BLOCK, Block, Buffer, LANES, NO_ENTRIES, Vector};
 
 pub(crate) struct AdjustedRow<'a> {
     pub(crate) row: Row<'a>,
@@ -96,9 +96,24 @@ impl<'a> AdjustedRow<'a> {
         self.row.block(block, &mut self.buffers[0])
     }
 
-    /// The logits of [`Self::block`], for summing.
+    /// The whole blocks where they lie, if nothing in the row is converted, masked or adjusted. Otherwise none.
     #[inline(always)]
-    pub(super) fn terms(&mut self, block: usize) -> Terms<'_> {
+    pub(super) fn plain_blocks(&self) -> &'a [Block] {
+        if self.adjustments.is_empty() && self.ceiling.is_none() { self.row.plain_blocks() } else { &[] }
+    }
+
+    /// The logits of [`Self::block`], for summing. `plain` is [`Self::plain_blocks`], which a loop finds once.
+    #[inline(always)]
+    pub(super) fn terms(&mut self, plain: &'a [Block], block: usize) -> Terms<'_> {
+        if let Some(stored) = plain.get(block) {
+            count_read();
+            return Terms { stored, mask: None, adjusted: &[] };
+        }
+        self.other_terms(block)
+    }
+
+    #[inline(never)]
+    fn other_terms(&mut self, block: usize) -> Terms<'_> {
         if self.ceiling.is_some() {
             return Terms { stored: self.block(block), mask: None, adjusted: &[] };
         }

@@ -32,9 +32,16 @@ pub(crate) struct TokenList<'a> {
 }
 
 impl<'a> TokenList<'a> {
+    /// The list of the first `len` of `tokens` and `logits`.
     #[inline]
-    pub(super) fn new(level: Level, tokens: &'a mut [u32], logits: &'a mut [f32], work: &'a mut [f32]) -> Self {
-        Self { level, tokens, logits, work, len: 0 }
+    pub(super) fn new(
+        level: Level,
+        tokens: &'a mut [u32],
+        logits: &'a mut [f32],
+        work: &'a mut [f32],
+        len: usize,
+    ) -> Self {
+        Self { level, tokens, logits, work, len }
     }
 
     /// Moves the list out, and leaves one with no room.

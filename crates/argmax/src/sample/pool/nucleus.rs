@@ -77,16 +77,16 @@ impl Nucleus {
     /// The same, if coarse weights are enough to tell. It reads lighter and lighter blocks until they are.
     #[inline(always)]
     fn contains_by_bracket(self, row: &mut UnreadRow<'_>, index: usize, logit: f32) -> Option<bool> {
-        let (better, mut read, weight) = dispatch!(row.level(), simd => self.split(simd, row, index, logit));
+        let Split { above, mut read, own } = dispatch!(row.level(), simd => self.split(simd, row, index, logit));
         let (mut unread, mut unread_below) = (f64::INFINITY, logit);
         let mut bands = [0.1, 1e-2, 1e-3, 0.0].into_iter();
         loop {
-            if self.surely_keeps(better, read) {
+            if self.surely_keeps(above, read) {
                 return Some(true);
-            } else if self.surely_drops(better, read + unread) {
+            } else if self.surely_drops(above, read + unread) {
                 return Some(false);
             }
-            let band = self.softmax.floor(weight * bands.next()?).min(unread_below)..unread_below;
+            let band = self.softmax.floor(own * bands.next()?).min(unread_below)..unread_below;
             unread_below = band.start;
             let more;
             (more, unread) = row.rough_mass(self.softmax.using::<Coarse>(), band);
@@ -111,9 +111,9 @@ impl Nucleus {
         better * (1.0 - p) > p * (all - better) * Coarse::SPREAD
     }
 
-    /// Three coarse weights: of the tokens that rank before `index`, of the blocks that were read for them, and its own.
+    /// Reads the blocks that may hold a token which ranks before the one at `index`, and sums their coarse weights.
     #[inline(always)]
-    fn split<S: Simd>(self, simd: S, row: &mut UnreadRow<'_>, index: usize, logit: f32) -> (f64, f64, f64) {
+    fn split<S: Simd>(self, simd: S, row: &mut UnreadRow<'_>, index: usize, logit: f32) -> Split {
         let coarse = self.softmax.using::<Coarse>();
         let (mut better, mut read, mut ties) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0), 0);
         for_blocks_reaching!(row, simd, logit, block => {
@@ -126,9 +126,19 @@ impl Nucleus {
                 ties = count_equal(logits, logit, index % BLOCK);
             }
         });
-        let weight = coarse.weight(simd, logit);
-        (better.reduce_sum() + ties as f64 * weight, read.reduce_sum(), weight)
+        let own = coarse.weight(simd, logit);
+        Split { above: better.reduce_sum() + ties as f64 * own, read: read.reduce_sum(), own }
     }
+}
+
+/// Coarse weights that place one token in its row.
+struct Split {
+    /// Of the tokens that rank before it.
+    above: f64,
+    /// Of every token in the blocks that were read to find those.
+    read: f64,
+    /// Of the token itself.
+    own: f64,
 }
 
 /// A list of the best tokens, which grows until it holds the nucleus.

@@ -8,14 +8,14 @@ use super::memory::Memory;
 pub(crate) struct Source<'a> {
     pub(super) input: &'a Input<'a>,
     pub(super) memory: &'a mut Memory,
-    /// Whether `memory` has bounds that hold for the whole of `input`.
-    pub(super) has_bounds: bool,
+    /// The highest adjusted logit, while `memory` has bounds that hold for the whole of `input`.
+    pub(super) scanned_max: Option<f32>,
 }
 
 impl<'a> Source<'a> {
     #[inline(always)]
     pub(crate) fn new(input: &'a Input<'a>, memory: &'a mut Memory) -> Self {
-        Self { input, memory, has_bounds: false }
+        Self { input, memory, scanned_max: None }
     }
 
     #[inline(always)]
@@ -26,7 +26,7 @@ impl<'a> Source<'a> {
     /// Lends the memory for other work, which may overwrite the bounds.
     #[inline(always)]
     pub(crate) fn memory(&mut self) -> &mut Memory {
-        self.has_bounds = false;
+        self.scanned_max = None;
         self.memory
     }
 

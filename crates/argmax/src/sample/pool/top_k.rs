@@ -11,14 +11,23 @@ use super::unread::UnreadRow;
 use crate::simd::lanes::{LANES, Vector};
 use crate::simd::level::dispatch;
 use crate::simd::search::count_reaching;
-use crate::simd::select::{Measure, kth_highest};
+use crate::simd::select::{Measure, kth_by_counting, kth_highest};
 
 /// Up to this many tokens are quicker to adjust one by one than in a copy of each of their blocks.
 const FEW: usize = 1024;
 
 /// Replaces `list` with the best `k` of the tokens whose logit is at least `floor`.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn collect_top_k(row: &mut UnreadRow<'_>, k: usize, floor: f32, list: &mut TokenList<'_>) {
+    collect_at_least(row, k, floor, list);
+    if list.len() > k {
+        list.keep_best(Measure::Count, k as f64);
+    }
+}
+
+/// As [`collect_top_k`], but the list may have some of the next best tokens too.
+#[inline(never)]
+pub(super) fn collect_at_least(row: &mut UnreadRow<'_>, k: usize, floor: f32, list: &mut TokenList<'_>) {
     let adjustments = row.logits.adjustments;
     // If no logit rises, then those that reach a floor after the adjustments reached it before them.
     let may_adjust_last = !adjustments.is_empty() && !adjustments.may_rise() && row.logits.ceiling.is_none();
@@ -36,9 +45,6 @@ pub(crate) fn collect_top_k(row: &mut UnreadRow<'_>, k: usize, floor: f32, list:
         }
         rank = rank.saturating_add(k - list.len()).saturating_mul(3) / 2;
     });
-    if list.len() > k {
-        list.keep_best(Measure::Count, k as f64);
-    }
 }
 
 /// A logit that at least `rank` of `bounds` reach, and not many more, or `None` if that could not be above `floor`. This
@@ -64,6 +70,10 @@ fn bound_of_rank<S: Simd>(
         for (max, bounds) in room.iter_mut().zip(bounds) {
             f32x16::load_array_ref(simd, bounds).max(*max).store_array(max);
         }
+    }
+    // For a few tokens this saves fetching quickselect's code, which takes longer than running it.
+    if merged <= 2 {
+        return Some(kth_by_counting(simd, room, rank as f64));
     }
     kth_highest(simd.level(), room.as_flattened(), rank, work)
 }

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16};
 
 use super::adjusted::AdjustedRow;
+use super::input::check_max;
 use super::list::TokenList;
 use crate::error::Error;
 use crate::simd::lanes::{BLOCK, LANES, Ones, Vector};
@@ -36,26 +37,32 @@ macro_rules! for_blocks_reaching {
 pub(super) use for_blocks_reaching;
 
 impl<'a> UnreadRow<'a> {
-    /// It has no bounds until [`Self::scan`].
+    /// `bounds` and `max` are from an earlier [`Self::scan`] of the same logits, or else mean nothing until the next.
     #[inline(always)]
-    pub(crate) fn new(logits: AdjustedRow<'a>, bounds: &'a mut [Vector]) -> Self {
-        Self { bounds: &mut bounds[..logits.row.blocks()], logits, max: f32::NEG_INFINITY }
+    pub(crate) fn new(logits: AdjustedRow<'a>, bounds: &'a mut [Vector], max: f32) -> Self {
+        Self { bounds: &mut bounds[..logits.row.blocks()], logits, max }
     }
 
-    /// Makes the pass, unless the bounds are there from an earlier one, and finds `max`. If no logit is above `to_beat`,
+    /// Makes the pass, and finds `max`. If no logit is above `to_beat`,
     /// it stops early, and `max` may be anything up to `to_beat`.
     #[inline(never)]
-    pub(crate) fn scan(&mut self, has_bounds: bool, to_beat: f32) -> Result<(), Error> {
+    pub(crate) fn scan(&mut self, to_beat: f32) -> Result<(), Error> {
         dispatch!(self.level(), simd => {
-            if !has_bounds {
-                self.logits.row.maxima(simd, &|index| self.logits.forbids(index), 1, self.bounds)?;
-            }
+            self.logits.row.maxima(simd, &|index| self.logits.forbids(index), 1, self.bounds)?;
             if self.logits.adjustments.may_rise() {
                 self.raise_bounds();
             }
             self.find_max(simd, to_beat);
             Ok(())
         })
+    }
+
+    /// Makes the pass, and returns `max` if it is finite.
+    #[inline(always)]
+    pub(super) fn checked_max(&mut self) -> Result<f32, Error> {
+        self.scan(f32::NEG_INFINITY)?;
+        check_max(self.max, || self.argmax())?;
+        Ok(self.max)
     }
 
     /// Raises the bound of each column in which an adjustment lifts a logit above it.
