@@ -1,4 +1,4 @@
-"""Clients that stall, and shutting down. Each class needs a server of its own, on the tiny model with a long context."""
+"""Clients that stall, and shutting down. Each class needs a server of its own, with a long context."""
 
 import http.client
 import json
@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from unittest import TestCase, skipUnless
 
-from calls import ENDLESS, chat, connect, fetch, start, user, wait_for_open_requests
+from calls import chat, connect, fetch, start, user, wait_for_open_requests
 
 SERVER = int(os.environ["SERVER_PID"])
 # About 1 KB of JSON a token.
@@ -50,7 +50,7 @@ class Stalls(TestCase):
         connection.sock = socket.socket()
         connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         connection.sock.connect((connection.host, connection.port))
-        body = {"messages": user("a"), "stream": True, **ENDLESS, **LARGE}
+        body = {"messages": user("a"), "stream": True, "n": 128, "max_tokens": 200, **LARGE}
         connection.request("POST", "/v1/chat/completions", json.dumps(body))
         wait_for_open_requests(1)
         wait_for_open_requests(0)

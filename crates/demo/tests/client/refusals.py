@@ -59,8 +59,10 @@ class Refusals(TestCase):
                 self.refused(chat, name, **{name: value})
         self.refused(complete, "logprobs", logprobs=21)
         self.refused(chat, "chat_template_kwargs", chat_template_kwargs={"note": "a" * 2**14})
-        patterns = {"patternProperties": {f"^{number}a$": {} for number in range(9)}}
-        self.refused(chat, "response_format", response_format=schema({"anyOf": [patterns, patterns]}))
+        patterns = {"patternProperties": {f"^{number}a$": {} for number in range(3)}}
+        names = [str(number) for number in range(1001)]
+        for large in [{"anyOf": [patterns, patterns]}, {"properties": dict.fromkeys(names, {})}, {"required": names}]:
+            self.refused(chat, "response_format", response_format=schema(large))
         self.refused(chat, "top_p", top_p=2, stream=True)
         self.refused(chat, "response_format.type", response_format={"type": "xml"})
 

@@ -33,7 +33,8 @@ class Chat(TestCase):
         response = ChatCompletion.model_validate(chat("aaa").to_dict())
         self.assertEqual(summary(response), (None, TEXT, "stop"))
         details = {"completion_tokens_details": {"reasoning_tokens": 0}}
-        self.assertEqual(response.usage.to_dict(), {"prompt_tokens": 3, "completion_tokens": 6, "total_tokens": 9, **details})
+        usage = {"prompt_tokens": 3, "completion_tokens": 6, "total_tokens": 9, **details}
+        self.assertEqual(response.usage.to_dict(), usage)
         self.assertEqual(response.model, client.models.list().data[0].id)
         self.assertEqual(client.models.retrieve(response.model).id, response.model)
         self.assertIsNone(response.choices[0].logprobs)
@@ -125,8 +126,12 @@ class Chat(TestCase):
         ]
         with self.assertRaises(openai.BadRequestError) as caught:
             chat(messages=messages, chat_template_kwargs={"show": True})
-        shown = "<s>SYSTEM : <b> & {{ 1 }}</s>\n<s>USER Al: x\ny</s>\n<s>ASSISTANT : </s>\n<s>ASSISTANT : No.</s>\nTrue 4"
+        shown = "<s>SYSTEM : <b> & {{ 1 }}</s>\n<s>USER Al: x\ny</s>\n<s>ASSISTANT : </s>\n"
+        shown += "<s>ASSISTANT : No.</s>\nTrue 4"
         self.assertIn(shown, caught.exception.body["message"])
+
+    def test_the_templates_token_is_found_even_where_the_tokenizer_would_not_look_for_it(self):
+        self.assertEqual(chat(messages=user("m") + user("a")).usage.prompt_tokens, 3)
 
     def test_tools_choose_the_template_named_tool_use(self):
         tools = [{"type": "function", "function": {"name": "f"}}]

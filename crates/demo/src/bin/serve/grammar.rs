@@ -14,8 +14,8 @@ use serde_json::{Map, Value, json};
 /// schema is limited, and threads get a stack that the largest one fits.
 const MAX_SCHEMA_BYTES: usize = 32 << 10;
 pub(crate) const STACK_BYTES: usize = 64 << 20;
-/// It compares every two patterns of `patternProperties`, with no limit on the time.
-const MAX_PATTERNS: usize = 16;
+/// The most entries under each keyword, in the whole schema. Compiling takes time quadratic in them, and has no timeout.
+const MAX_ENTRIES: [(&str, usize); 3] = [("patternProperties", 4), ("properties", 1000), ("required", 1000)];
 
 #[derive(Default, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", expecting = "an object with a type")]
@@ -62,8 +62,9 @@ impl Grammars {
         };
         if schema.to_string().len() > MAX_SCHEMA_BYTES {
             return Err(format!("the schema is over {MAX_SCHEMA_BYTES} bytes").into());
-        } else if count_patterns(&schema) > MAX_PATTERNS {
-            return Err(format!("the schema has over {MAX_PATTERNS} patterns in patternProperties").into());
+        } else if let Some((keyword, most)) = MAX_ENTRIES.iter().find(|(keyword, most)| count(&schema, keyword) > *most)
+        {
+            return Err(format!("the schema has over {most} entries in {keyword}").into());
         }
         // Where white space is free, a small model may write nothing else until it runs out of tokens.
         schema["x-guidance"] = json!({"whitespace_flexible": false, "item_separator": ", ", "key_separator": ": "});
@@ -72,8 +73,10 @@ impl Grammars {
     }
 }
 
-fn count_patterns(schema: &Value) -> usize {
-    let own = schema["patternProperties"].as_object().map_or(0, Map::len);
-    let inner = schema.as_array().into_iter().flatten().chain(schema.as_object().into_iter().flat_map(Map::values));
-    own + inner.map(count_patterns).sum::<usize>()
+fn count(schema: &Value, keyword: &str) -> usize {
+    entries(&schema[keyword]).count() + entries(schema).map(|inner| count(inner, keyword)).sum::<usize>()
+}
+
+fn entries(json: &Value) -> impl Iterator<Item = &Value> {
+    json.as_array().into_iter().flatten().chain(json.as_object().into_iter().flat_map(Map::values))
 }

@@ -34,13 +34,19 @@ impl Marks {
         tokens.retain(|(_, token)| token.special || ["<|", "<｜"].iter().any(|bar| token.content.starts_with(bar)));
         tokens.sort_by_key(|(_, token)| Reverse(token.content.len()));
 
-        let marked = |token: &AddedToken| AddedToken { content: secret.clone() + &token.content, ..token.clone() };
-        tokenizer
-            .add_tokens(tokens.iter().flat_map(|(_, it)| [it.clone().special(true), marked(it).special(false)]))?;
+        // A marked token must be found wherever it stands, or the model would read the secret.
+        let marked = |token: &AddedToken| {
+            AddedToken::from(secret.clone() + &token.content, false)
+                .normalized(false)
+                .lstrip(token.lstrip)
+                .rstrip(token.rstrip)
+        };
+        tokenizer.add_tokens(tokens.iter().flat_map(|(_, it)| [it.clone().special(true), marked(it)]))?;
         tokenizer.set_encode_special_tokens(true);
         let mut ids = HashMap::new();
         for (id, token) in &tokens {
             ids.extend(tokenizer.token_to_id(&marked(token).content).map(|marked| (marked, Some(*id))));
+            // Plain text does give `<unk>`, for a character that the vocabulary lacks.
             ids.extend((!token.content.contains("unk")).then_some((*id, None)));
         }
         let texts = Vec::from_iter(tokens.into_iter().map(|(_, token)| token.content));

@@ -27,7 +27,7 @@ impl Served {
         let template = Template::load(&checkpoint.files, &marks)?;
         let probe = serde_json::from_str(r#"{"messages": [{"role": "user", "content": "Hi"}]}"#)?;
         if let Ok(text) = template.render(&probe, &marks)
-            && marks.encode(&text)? != checkpoint.encode(&marks.unmark(&text), false)?
+            && marks.mark(&marks.unmark(&text)).len() > text.len()
         {
             return Err(
                 "the chat template builds special tokens from parts, so they cannot be told from a user's".into()

@@ -24,7 +24,7 @@ const TEMPLATE: &str = "
 {{ add_generation_prompt and tools is none }} {{ strftime_now('%Y') | length }}
 {%- endset %}
 {% if show %}{{ raise_exception(text) }}{% endif %}
-{{ messages | map(attribute='content') | join }}{{ '<think>\\n' if enable_thinking }}";
+{{ messages | map(attribute='content') | join(eos_token) }}{{ '<think>\\n' if enable_thinking }}";
 
 fn model(context: usize) -> Folder {
     let mut model = Tiny::new(&PIECES, &Tiny::byte_level().tokenizer["decoder"]);
@@ -33,6 +33,7 @@ fn model(context: usize) -> Folder {
     let added = model.tokenizer["added_tokens"].as_array_mut().unwrap();
     added.insert(0, added[0].clone());
     (added[0]["id"], added[0]["content"], added[0]["special"]) = (json!(6), json!("<think>"), json!(false));
+    added[1]["single_word"] = json!(true);
 
     let folder = Folder::new(&model);
     let templates =
@@ -101,7 +102,9 @@ impl Drop for Running {
 /// Runs one class of the client's tests, and gives the server's log. It is `None` if the test is skipped.
 fn drive(mut server: Command, class: &str) -> Option<String> {
     let python = env::var_os("INFERKIT_PYTHON").unwrap_or_else(|| "python3".into());
-    if !Command::new(&python).args(["-c", "import openai"]).output().is_ok_and(|output| output.status.success()) {
+    // Importing the package would take seconds.
+    let find = "import importlib.util; assert importlib.util.find_spec('openai')";
+    if !Command::new(&python).args(["-c", find]).output().is_ok_and(|output| output.status.success()) {
         let message = format!("{python:?} has no openai package; install it, or set INFERKIT_PYTHON");
         assert!(env::var_os("CI").is_none(), "{message}");
         inferkit_demo::note!("skipped {class}: {message}");
