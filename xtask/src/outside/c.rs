@@ -16,10 +16,16 @@ use crate::workspace::Workspace;
 
 const FIND_PACKAGE: &str = "\
 cmake_minimum_required(VERSION 3.22)
-project(hello C)
+project(hello C CXX)
 find_package(inferkit 0.1 REQUIRED)
 add_executable(hello main.c)
 target_link_libraries(hello PRIVATE inferkit::inferkit)
+
+# The page's C as C++, and its C++.
+configure_file(main.c main.cpp COPYONLY)
+add_executable(hello_cpp ${PROJECT_BINARY_DIR}/main.cpp page.cpp)
+target_compile_options(hello_cpp PRIVATE -std=c++17 -fno-exceptions -pedantic -Wall -Wextra -Werror)
+target_link_libraries(hello_cpp PRIVATE inferkit::inferkit)
 ";
 
 /// Another Rust library. It catches a panic, so it has the symbols that clash, and fails the program if that breaks.
@@ -50,6 +56,7 @@ pub(super) fn run(workspace: &Workspace, url: &str) -> Result<()> {
     let (sh, folder) = (&trial.sh, TempDir::new()?);
     sh.change_dir(&folder);
     sh.write_file("main.c", page("c"))?;
+    sh.write_file("page.cpp", page("cpp"))?;
 
     eprintln!("== docs/c.md, from a git URL");
     sh.write_file("CMakeLists.txt", page("cmake").replace(README_URL, url))?;
@@ -70,6 +77,7 @@ pub(super) fn run(workspace: &Workspace, url: &str) -> Result<()> {
     }
     let written = cmd!(sh, "git -C {clone} status --porcelain --ignored").read()?;
     ensure!(written.is_empty(), "the builds wrote to the source tree\n{written}");
+    let exports = sh.read_file(format!("{source}/cmake/exports.txt"))?;
     sh.remove_path("fetched")?;
     sh.remove_path("library")?;
 
@@ -77,8 +85,8 @@ pub(super) fn run(workspace: &Workspace, url: &str) -> Result<()> {
     sh.write_file("other.rs", OTHER_LIBRARY)?;
     sh.write_file("other.c", CALL_OTHER)?;
     cmd!(sh, "rustc other.rs --crate-type=staticlib -O -Clto").run()?;
-    trial.use_installed("static", &["static/lib/libinferkit.a"])?;
-    trial.use_installed("shared", &["--dynamic", "shared/lib/libinferkit.so"])
+    trial.use_installed("static", &["static/lib/libinferkit.a"], &exports)?;
+    trial.use_installed("shared", &["--dynamic", "shared/lib/libinferkit.so"], &exports)
 }
 
 impl Trial {
@@ -90,24 +98,24 @@ impl Trial {
         let library = std::path::absolute(library)?;
         let prefix = library.ancestors().nth(2).context("LLAMA_CPP_LIB must be PREFIX/lib/libllama.so")?;
         let option = format!("-DCMAKE_PREFIX_PATH={}", prefix.display());
-        self.build(&format!("{source}/llama"), "llama", &[&option], &["all", "model"])?;
+        self.build(&format!("{source}/llama"), "llama", &[&option, "-DBENCHMARK=ON"], &["all", "model"])?;
         self.test("llama")
     }
 
     /// `library` is what `nm` needs to list the exports of the one installed in the folder `kind`.
-    fn use_installed(&self, kind: &str, library: &[&str]) -> Result<()> {
+    fn use_installed(&self, kind: &str, library: &[&str], exports: &str) -> Result<()> {
         eprintln!("== the {kind} library, moved and with its source gone");
         let sh = &self.sh;
         let symbols = cmd!(sh, "nm --extern-only --defined-only {library...}").read()?;
         let exported: BTreeSet<&str> = symbols.lines().filter_map(|line| line.split(' ').nth(2)).collect();
-        let header = sh.read_file(format!("{kind}/include/inferkit.h"))?;
-        let declared = functions(&header);
+        let declared: BTreeSet<&str> = exports.lines().collect();
         let differences: Vec<_> = exported.symmetric_difference(&declared).collect();
         ensure!(differences.is_empty(), "these are only in the {kind} library or only in its header: {differences:?}");
 
         let option = format!("-DCMAKE_PREFIX_PATH={}", sh.current_dir().join(kind).display());
         self.build(".", &format!("found-{kind}"), &[&option], &["all"])?;
         self.prints_the_text(&format!("found-{kind}/hello"))?;
+        self.prints_the_text(&format!("found-{kind}/hello_cpp"))?;
 
         let pkg_config = cmd!(sh, "pkg-config --cflags --libs inferkit");
         let flags = pkg_config.env("PKG_CONFIG_PATH", format!("{kind}/lib/pkgconfig")).read()?;
@@ -140,10 +148,4 @@ impl Trial {
         );
         Ok(())
     }
-}
-
-/// The functions that a header declares. A declaration starts its line, and a comment does not start with a letter.
-fn functions(header: &str) -> BTreeSet<&str> {
-    let declarations = header.lines().filter(|line| line.starts_with(char::is_alphabetic));
-    declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect()
 }
