@@ -123,12 +123,16 @@ class Chat(TestCase):
             {"role": "user", "name": "Al", "content": [{"type": "text", "text": text} for text in "xy"]},
             {"role": "assistant", "content": None},
             {"role": "assistant", "content": [{"type": "refusal", "refusal": "No."}]},
+            {"role": "assistant", "content": "Yes.", "refusal": ""},
         ]
         with self.assertRaises(openai.BadRequestError) as caught:
             chat(messages=messages, chat_template_kwargs={"show": True})
         shown = "<s>SYSTEM : <b> & {{ 1 }}</s>\n<s>USER Al: x\ny</s>\n<s>ASSISTANT : </s>\n"
-        shown += "<s>ASSISTANT : No.</s>\nTrue 4"
+        shown += "<s>ASSISTANT : No.</s>\n<s>ASSISTANT : Yes.</s>\nTrue 4"
         self.assertIn(shown, caught.exception.body["message"])
+
+    def test_samplers_may_have_the_penalties_anywhere(self):
+        self.assertEqual(summary(chat("aaa", samplers=["temperature", "penalties"])), (None, TEXT, "stop"))
 
     def test_the_templates_token_is_found_even_where_the_tokenizer_would_not_look_for_it(self):
         self.assertEqual(chat(messages=user("m") + user("a")).usage.prompt_tokens, 3)

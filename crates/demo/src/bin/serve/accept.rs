@@ -106,8 +106,9 @@ fn read(served: &Served, chat: bool, body: &[u8]) -> Result<(Body, Request), Fai
 
     let json = Value::from(fields).to_string();
     let request = if chat { served.model.chat(&json)? } else { served.model.completion(&json)? };
-    let is_ours = |name: &&str| ["parallel_tool_calls", "response_format", "tool_choice"].contains(name);
-    match unsupported.or(request.ignored().iter().copied().find(|name| !is_ours(name))) {
+    // The server acts on the first three. `samplers` is named when its penalties do not come first, and otherwise acts.
+    let acts = |name: &&str| ["parallel_tool_calls", "response_format", "tool_choice", "samplers"].contains(name);
+    match unsupported.or(request.ignored().iter().copied().find(|name| !acts(name))) {
         Some(name) => Err(Failure::invalid(name, "this server does not support it")),
         None => Ok((body, request)),
     }

@@ -94,7 +94,8 @@ impl TryFrom<Sent> for Message {
     type Error = &'static str;
 
     fn try_from(Sent { role, content, refusal, tool_calls, mut others }: Sent) -> Result<Self, &'static str> {
-        let content = refusal.or(content).or((role == Role::Assistant).then(String::new));
+        let content = if content.as_ref().is_none_or(String::is_empty) { refusal.or(content) } else { content };
+        let content = content.or((role == Role::Assistant).then(String::new));
         let mut message = json!({"role": role, "content": content.ok_or("it has no content")?});
         // Templates ask whether a key is there, so one that is null or has no calls is left out.
         others.retain(|_, value| !value.is_null());
