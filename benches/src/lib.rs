@@ -3,6 +3,7 @@
 #[cfg(feature = "candle")]
 pub mod candle;
 pub mod chain;
+pub mod heap;
 pub mod llama;
 pub mod plain;
 pub mod recording;

@@ -1,6 +1,7 @@
 //! The other samplers. Each is added to a line if it is installed and can do that line's work.
 
 use inferkit_benches::chain::{Link, sampling};
+use inferkit_benches::heap::HeapSampler;
 use inferkit_benches::llama::Chain;
 use inferkit_benches::recording::Recording;
 use inferkit_benches::timing::Comparison;
@@ -9,6 +10,7 @@ use crate::check;
 
 pub(crate) fn add<'a>(comparison: &mut Comparison<'a>, work: &str, links: &'a [Link], recording: &'a Recording) {
     llama(comparison, work, links, recording);
+    heap(comparison, work, links, recording);
     #[cfg(feature = "candle")]
     candle(comparison, work, links, recording);
     #[cfg(feature = "rten")]
@@ -27,6 +29,18 @@ pub(crate) fn llama<'a>(comparison: &mut Comparison<'a>, work: &str, links: &'a 
     comparison.add(work, "llama.cpp", move |clock| {
         let mut chain = Chain::new(links, &recording.history).unwrap();
         clock.fresh(&recording.rows, |row| chain.sample(row));
+    });
+}
+
+fn heap<'a>(comparison: &mut Comparison<'a>, work: &str, links: &'a [Link], recording: &'a Recording) {
+    let Some(mut first) = HeapSampler::new(links) else { return };
+    check::peer(&format!("the heap, at {work},"), recording.sampler(sampling(links)), &recording.rows, |row| {
+        let (token, probability) = first.sample(row);
+        (token, Some(probability))
+    });
+    comparison.add(work, "top-k heap", move |clock| {
+        let mut sampler = HeapSampler::new(links).unwrap();
+        clock.fresh(&recording.rows, |row| sampler.sample(row));
     });
 }
 
