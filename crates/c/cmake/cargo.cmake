@@ -53,15 +53,27 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND triple STREQUAL host AND NOT INFER
 endif()
 file(REMOVE_RECURSE "${probe}")
 
-set(archive "${INFERKIT_CARGO_TARGET_DIR}/${triple}/release/libinferkit_c.a")
+set(archive "${INFERKIT_CARGO_TARGET_DIR}/${triple}/c/libinferkit_c.a")
 if(triple MATCHES "-msvc$")
     cmake_path(REPLACE_FILENAME archive inferkit_c.lib)
+endif()
+
+# The profile has LTO, so its archive would clash with any other Rust archive unless exports.cmake can hide its symbols.
+set(linker_help "")
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)
+    execute_process(COMMAND "${CMAKE_LINKER}" --help OUTPUT_VARIABLE linker_help ERROR_QUIET)
+endif()
+set(can_hide ON)
+set(no_lto "")
+if(NOT BUILD_SHARED_LIBS AND NOT linker_help MATCHES "--force-group-allocation")
+    set(can_hide OFF)
+    set(no_lto --config=profile.c.lto=false)
 endif()
 
 # It runs in every build, since cargo knows best what has changed. Make does not pass on the job server in MAKEFLAGS.
 add_custom_target(inferkit_cargo
     COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "RUSTC=${INFERKIT_RUSTC}"
-        "${INFERKIT_CARGO}" rustc --release --locked --lib --crate-type=staticlib --target=${triple}
+        "${INFERKIT_CARGO}" rustc --profile=c ${no_lto} --locked --lib --crate-type=staticlib --target=${triple}
         "--target-dir=${INFERKIT_CARGO_TARGET_DIR}" ${INFERKIT_CARGO_FLAGS}
     BYPRODUCTS "${archive}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"

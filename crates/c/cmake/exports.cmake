@@ -8,12 +8,6 @@ file(STRINGS cmake/exports.txt functions)
 # A linker takes from an archive only what something asks for.
 list(TRANSFORM functions PREPEND "--undefined=" OUTPUT_VARIABLE undefined)
 
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_OBJCOPY)
-    execute_process(COMMAND "${CMAKE_LINKER}" --help OUTPUT_VARIABLE linker_help ERROR_QUIET)
-else()
-    set(linker_help "")
-endif()
-
 if(BUILD_SHARED_LIBS)
     target_link_libraries(inferkit PRIVATE "${archive}")
     if(WIN32)
@@ -29,7 +23,7 @@ if(BUILD_SHARED_LIBS)
         target_link_options(inferkit PRIVATE
             ${undefined} "LINKER:--version-script=${PROJECT_BINARY_DIR}/inferkit.map" LINKER:--gc-sections)
     endif()
-elseif(linker_help MATCHES "--force-group-allocation")
+elseif(can_hide)
     # Joins the archive into one object, in which the other symbols can then be local. Section groups are dissolved, or
     # the final link would drop ours for another library's of the same name. LLVM's bitcode is of no use once joined.
     # Sections of one name stay apart, or --gc-sections could keep them only all together.

@@ -26,7 +26,7 @@ triple=$(rustc --print host-tuple)
 {
     cmake -S crates/c/llama -B "$build" -DBENCHMARK=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$prefix"
     cmake --build "$build" --target in_loop model
-    cargo build --release --locked --package inferkit-c --example warm \
+    cargo build --profile c --locked --package inferkit-c --example warm \
         --target "$triple" --target-dir "$build/inferkit/cargo"
 } >&2
 [[ ${1-} != --build ]] || exit 0
@@ -35,7 +35,7 @@ triple=$(rustc --print host-tuple)
 measure() {
     "$build/in_loop" "$build/smollm2.gguf" 1 300 "$2" | sed "s/^/$1\t1\t/"
     "$build/in_loop" "$build/smollm2.gguf" 24 40 "$2" | sed "s/^/$1\t24\t/"
-    "$build/inferkit/cargo/$triple/release/examples/warm" benches/data/sampled/smollm2.f32 "$2" | sed "s/^/$1\twarm\t/"
+    "$build/inferkit/cargo/$triple/c/examples/warm" benches/data/sampled/smollm2.f32 "$2" | sed "s/^/$1\twarm\t/"
 }
 
 printf 'settings\tsequences\trunner\tmicroseconds\n'

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(inferkit_tests LANGUAGES C CXX)
 
 # The sanitizers see Rust's allocations, but not its loads. Debug assertions check the slices that the wrapper makes.
-set(INFERKIT_CARGO_FLAGS --features=test-panic --config=profile.release.package.inferkit-c.debug-assertions=true
+set(INFERKIT_CARGO_FLAGS --features=test-panic --config=profile.c.package.inferkit-c.debug-assertions=true
     CACHE STRING "")
 add_subdirectory(../.. inferkit)
 find_package(Threads REQUIRED)
