@@ -248,7 +248,9 @@ impl<'a> Row<'a> {
         let quantization = self.quantization;
         for i in 0..(bytes.len() / (LANES * F::WIDTH)).min(DEPTH) {
             let entries = F::load(simd, &bytes[i * LANES * F::WIDTH..][..LANES * F::WIDTH]);
-            masked(quantization.apply::<F, _>(entries), mask, i).store_array(&mut buffer.0[i]);
+            // The word is shifted here, since `masked` is slow with an index that is not a constant.
+            let word = mask.map(|mask| [mask[i / 2] >> (i % 2 * LANES)]);
+            masked(quantization.apply::<F, _>(entries), word.as_ref(), 0).store_array(&mut buffer.0[i]);
         }
     }
 }

@@ -69,8 +69,13 @@ impl Fused {
     fn add<S: Simd>(self, sums: f32x16<S>, logits: f32x16<S>) -> f32x16<S> {
         let logits = logits.max(self.floor);
         let rounded = logits.mul_add_precise(self.scale, self.round);
-        // The inner term is `K n - 1`.
-        let g = logits.mul_sub_precise(K * self.scale, rounded.mul_add_precise(K, -K * self.round - 1.0));
+        // This is `K n - 1`. It is exact either way, and the second is for CPUs that would emulate the first.
+        let whole = if S::f32s::LEN >= 8 || cfg!(target_arch = "aarch64") {
+            rounded.mul_add_precise(K, -K * self.round - 1.0)
+        } else {
+            (rounded - self.round) * K - 1.0
+        };
+        let g = logits.mul_sub_precise(K * self.scale, whole);
         let mut y = g;
         for term in TERMS {
             y = y.mul_add_precise(g, term);
