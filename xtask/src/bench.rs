@@ -28,7 +28,7 @@ struct Part {
     run: fn(&Workspace) -> Result<Vec<Block>>,
 }
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     Part { name: "llama", require: require_llama, run: llama::run },
     Part { name: "cold", require: require_llama, run: timed::cold },
     Part { name: "sampler", require: require_llama, run: timed::sampler },
@@ -37,6 +37,7 @@ const PARTS: [Part; 8] = [
     Part { name: "crates", require: |_| Ok(()), run: timed::crates },
     Part { name: "vocabulary", require: |_| timed::tokenizer_files().map(drop), run: timed::vocabulary },
     Part { name: "footprint", require: |_| Ok(()), run: footprint::run },
+    Part { name: "size", require: aarch64::require_tools, run: footprint::c_program },
 ];
 
 /// Runs the parts that `named` lists, or else each that can run here. The others' figures stay as they are.

@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn the_pages_have_a_place_for_every_block() {
-        let manual = "llama,cold,warm,constraints,hard rows,large,batch,argmax,neon,crates,vocabulary,footprint";
+        let manual = "llama,cold,warm,constraints,hard rows,large,batch,argmax,neon,crates,vocabulary,footprint,\
+            sampler feature,size";
         let pages = [
             (include_str!("../../../docs/performance.md"), manual),
             (include_str!("../../../README.md"), "llama,warm"),
