@@ -32,7 +32,7 @@ pub(super) enum Purpose {
     Verify,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Random {
     /// `None` only without `std`.
     pub(super) seed: Option<u64>,
@@ -42,19 +42,7 @@ pub(super) struct Random {
     rewinds: u32,
     /// For each generated token, the value of `rewinds` when it was picked or observed, or `None` once `verify` has used
     /// those numbers. A rewind leaves the entries in place, so those past the history's end are the drafts'.
-    ///
-    /// The newest tokens, picked under the present `rewinds`, have room here but no entry until [`Self::settle`]. Writing
-    /// one for each token costs a cold pick about 8%.
     picked_under: Vec<Option<u32>>,
-}
-
-/// It keeps the room for those entries, so that a rewind allocates nothing.
-impl Clone for Random {
-    fn clone(&self) -> Self {
-        let mut picked_under = Vec::with_capacity(self.picked_under.capacity());
-        picked_under.extend_from_slice(&self.picked_under);
-        Self { picked_under, ..*self }
-    }
 }
 
 impl Random {
@@ -69,25 +57,20 @@ impl Random {
         self.seed = seed.or(self.seed);
     }
 
-    pub(super) fn fork(&mut self, branch: u64, generated: usize) {
-        self.settle(generated);
+    pub(super) fn fork(&mut self, branch: u64) {
         self.forks = absorb(self.forks, branch);
         // The parent's drafts are not this branch's.
         self.picked_under.fill(None);
     }
 
-    pub(super) fn rewind(&mut self, generated: usize) {
-        self.settle(generated);
+    pub(super) fn rewind(&mut self) {
         self.rewinds = self.rewinds.wrapping_add(1);
     }
 
     /// Notes that the token at `position` was picked or observed, and so may be rewound as a draft.
     #[inline]
     pub(super) fn note_picked(&mut self, position: usize) {
-        match self.picked_under.get_mut(position) {
-            Some(entry) => *entry = Some(self.rewinds),
-            None => self.picked_under.reserve(position + 1 - self.picked_under.len()),
-        }
+        self.note(position, Some(self.rewinds));
     }
 
     /// Discards the drafts from `position` on.
@@ -98,16 +81,18 @@ impl Random {
 
     /// Notes that `verify` has used the numbers at `position`. A rejection also discards the drafts after it.
     pub(super) fn note_verified(&mut self, position: usize, is_accepted: bool) {
-        self.settle(position + 1);
-        self.picked_under[position] = None;
+        self.note(position, None);
         if !is_accepted {
             self.discard_drafts(position + 1);
         }
     }
 
-    /// Writes the entries that are missing for the first `generated` tokens.
-    fn settle(&mut self, generated: usize) {
-        self.picked_under.resize(self.picked_under.len().max(generated), Some(self.rewinds));
+    #[inline]
+    fn note(&mut self, position: usize, rewinds: Option<u32>) {
+        match self.picked_under.get_mut(position) {
+            Some(entry) => *entry = rewinds,
+            None => self.picked_under.push(rewinds),
+        }
     }
 
     /// The numbers for the generated token at `position`, if there is a seed.

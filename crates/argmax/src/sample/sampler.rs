@@ -288,12 +288,11 @@ impl Sampler {
     /// If it forgets any, the sampler goes on with new random numbers, so picking again is an independent draw. To replay
     /// the same tokens, keep a clone.
     ///
-    /// It takes amortised time in proportion to `n`, plus the prompt tokens that were observed after those, which it
-    /// observes again.
+    /// It takes time in proportion to `n`, plus the prompt tokens that were observed after those, which it observes again.
     pub fn rewind(&mut self, n: usize) {
         if n.min(self.history.generated()) > 0 {
-            self.random.rewind(self.history.generated());
             self.history.rewind(n);
+            self.random.rewind();
         }
     }
 
@@ -301,7 +300,7 @@ impl Sampler {
     #[must_use]
     pub fn fork(&self, branch: u64) -> Self {
         let mut fork = self.clone();
-        fork.random.fork(branch, self.history.generated());
+        fork.random.fork(branch);
         fork
     }
 
