@@ -12,7 +12,7 @@ use crate::row::clear;
 use crate::settings::{LogprobMode, Settings};
 use crate::simd::ln::ln;
 
-/// How likely one token was, and which were likeliest. [`LogprobMode`](crate::LogprobMode) says under what distribution.
+/// How likely one token was, and which were likeliest. [`LogprobMode`] says under what distribution.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Logprobs<'s> {
