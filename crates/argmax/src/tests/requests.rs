@@ -138,7 +138,8 @@ impl Request {
 /// Any rules, order, temperature and filters, for a row of `len` entries.
 fn random_filters(rng: &mut Rng, len: usize) -> Sampling {
     let (k, p) = (rng.usize(..len + 2), rng.f32());
-    let mut sampling = any(rng, &[Sampling::default, Sampling::default, Sampling::llama_cpp, Sampling::vllm])();
+    let presets = [Sampling::default, Sampling::default, Sampling::llama_cpp, Sampling::vllm];
+    let mut sampling = any(rng, &presets)();
     if rng.u8(..4) == 0 {
         let all = sampling.settings().unwrap().samplers;
         let mut steps = [&all[..], &[any(rng, &all), any(rng, &all)]].concat();
