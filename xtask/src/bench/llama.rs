@@ -81,11 +81,14 @@ fn parse(output: &str) -> Result<Results> {
 }
 
 fn cost_of_c(results: &Results) -> Result<String> {
-    let ratio = |(settings, _): (&str, &str)| -> Result<String> {
-        Ok(figure(results.required(settings, "warm", "C")? / results.required(settings, "warm", "Rust")?))
-    };
-    let ratios = SETTINGS.into_iter().map(ratio).collect::<Result<Vec<_>>>()?.join("×, ");
-    Ok(format!("With these settings in turn, a warm pick through C takes {ratios}× the time of one from Rust.\n"))
+    let mut most = 0.0_f64;
+    for (settings, _) in SETTINGS {
+        most = most.max(results.required(settings, "warm", "C")? / results.required(settings, "warm", "Rust")?);
+    }
+    Ok(format!(
+        "With these settings, a warm pick through C takes at most {}× the time of one from Rust.\n",
+        figure(most)
+    ))
 }
 
 #[cfg(test)]
